@@ -1,0 +1,52 @@
+"""The exact reference for distance-based classification.
+
+Every input number is taken at its exact value. A decision is the one that real-number arithmetic
+gives, a returned float is the nearest to the true value, and what is undefined is refused.
+"""
+
+from .classifiers.knn import KNN
+from .classifiers.lda import LDA
+from .classifiers.minimum_distance import MinimumDistance
+from .classifiers.qda import QDA
+from .errors import InputError, LimitError, SingularCovarianceError
+from .functions.distances import (
+    density,
+    euclidean,
+    log_density,
+    mahalanobis,
+    squared_euclidean,
+    squared_mahalanobis,
+    squared_standardised,
+)
+from .functions.estimation import covariance, mean, pooled_covariance, pseudo_inverse, regularised
+from .functions.whitening import contour, whiten, whitening_map, whitening_matrix
+from .judging.judge import judge
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "KNN",
+    "LDA",
+    "QDA",
+    "InputError",
+    "LimitError",
+    "MinimumDistance",
+    "SingularCovarianceError",
+    "contour",
+    "covariance",
+    "density",
+    "euclidean",
+    "judge",
+    "log_density",
+    "mahalanobis",
+    "mean",
+    "pooled_covariance",
+    "pseudo_inverse",
+    "regularised",
+    "squared_euclidean",
+    "squared_mahalanobis",
+    "squared_standardised",
+    "whiten",
+    "whitening_map",
+    "whitening_matrix",
+]

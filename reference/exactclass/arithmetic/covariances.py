@@ -1,0 +1,199 @@
+"""Exact covariances that are proved to have an inverse, ready for the formulas in any arithmetic."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property, partial
+from math import prod
+from typing import Any, Self
+
+import numpy as np
+
+from ..formulas.singular import log_pseudo_determinant, pseudo_solve
+from ..formulas.whitening import mapped_covariance
+from .ball import Ball
+from .elementary import fixed_log
+from .elimination import Eliminated
+from .entries import Array
+from .factored import Factored, multiplied_out
+from .floats import quietly
+from .ladder import EXACT, Arithmetic, Floats
+from .rank import independent_columns
+from .rational import Rational
+from .whiteners import Whitener, fine_whitener, rough_whitener
+
+# Up to this norm of a balanced W, multiplying Σ⁻¹v out costs fewer bits than a ball can spare.
+_MILD_NORM = 2.0**7
+
+
+class Singular(ArithmeticError):
+    """A positive semidefinite matrix has no inverse. `independent` marks a basis among its columns."""
+
+    def __init__(self, matrix: Rational, independent: Array) -> None:
+        self.matrix = matrix
+        self.independent = independent
+
+
+class Definite:
+    """A symmetric matrix, proved positive definite; else `Singular` or `Indefinite` is raised.
+
+    Parameters
+    ----------
+    exact
+        The matrix, or a function that computes it and is called only if `estimate` does not do.
+    estimate
+        A ball that holds the matrix.
+    rank_at_most
+        What is known of the rank, if the matrix is also known to be semidefinite.
+    """
+
+    @quietly
+    def __init__(
+        self,
+        exact: Rational | Callable[[], Rational],
+        estimate: Ball | None = None,
+        rank_at_most: int | None = None,
+    ) -> None:
+        self._exact = exact
+        self._rough = rough_whitener(self.matrix if estimate is None else estimate)
+        if self._rough is None:
+            size = self.matrix.shape[0]
+            independent = independent_columns(self.matrix, size if rank_at_most is None else rank_at_most)
+            if not independent.all():
+                if rank_at_most is None:
+                    # The other columns depend on these, so the whole is semidefinite if these are.
+                    Definite(self.matrix[np.ix_(independent, independent)])
+                raise Singular(self.matrix, independent)
+        self._first = self._rough or self.fine
+
+    @cached_property
+    def matrix(self) -> Rational:
+        return self._exact if isinstance(self._exact, Rational) else self._exact().reduced()
+
+    @cached_property
+    @quietly
+    def fine(self) -> Whitener:
+        return fine_whitener(self.matrix)
+
+    @cached_property
+    def eliminated(self) -> Eliminated:
+        return Eliminated(self.matrix)
+
+    @property
+    def exponents(self) -> Array:
+        """Give a column of exponents that bring the features to about unit variance."""
+        return self._first.exponents.T
+
+    def at(self, arithmetic: Arithmetic, exponents: Array) -> Any:
+        """Prepare for vectors that were multiplied by 2^exponents."""
+        if arithmetic == EXACT:
+            return self.eliminated
+        whitener = self._first if isinstance(arithmetic, Floats) else self.fine
+        return _factored(arithmetic, whitener, exponents, partial(_log_scale, arithmetic, whitener))
+
+
+def _factored(arithmetic: Arithmetic, whitener: Whitener, exponents: Array, log_scale: Any) -> Factored:
+    matrix, excess = whitener.lower.scaled(whitener.exponents - exponents.T), whitener.excess
+    is_mild = (whitener.lower if isinstance(matrix, Ball) else Ball.of(whitener.lower)).norms[0] < _MILD_NORM
+    if isinstance(matrix, Rational):
+        matrix, excess = arithmetic.number(matrix), arithmetic.number(excess)
+    return Factored(arithmetic, matrix, excess, whitener.gain, log_scale, is_mild)
+
+
+def _log_scale(arithmetic: Arithmetic, whitener: Whitener) -> Any:
+    """Enclose −2 log det W. W is triangular, so its determinant is the product of its diagonal."""
+    diagonal = whitener.lower.diagonal()
+    exact = Rational.of(diagonal.mid) if isinstance(diagonal, Ball) else diagonal
+    twos = int(whitener.exponents.sum())
+    top = prod(exact.numerators.ravel().tolist()) << max(twos, 0)
+    bottom = exact.denominator ** exact.shape[0] << max(-twos, 0)
+    bits = max(arithmetic.bits, 48) + 16
+    one = arithmetic.number(1)
+    return -2 * (
+        arithmetic.number(Fraction(fixed_log(top, bottom, bits), 2**bits)) + (one.blurred(1 - bits) - one)
+    )
+
+
+class Pseudo:
+    """A singular covariance, standing for its Moore–Penrose inverse and its pseudo-determinant."""
+
+    def __init__(self, singular: Singular) -> None:
+        self.matrix = matrix = singular.matrix
+        self.independent = singular.independent
+        # Where the only dependent columns are constant, the coordinate axes span the range.
+        others_vanish = not matrix.numerators[:, ~singular.independent].any()
+        self._basis = (matrix.identity() if others_vanish else matrix)[:, singular.independent]
+        self._restricted = Definite(mapped_covariance(self._basis.T, matrix))
+        self._gram = Definite(self._basis.T @ self._basis)
+        self.exponents = np.where(
+            matrix.diagonal().numerators != 0, -(matrix.diagonal().exponents() // 2), 0
+        ).astype(np.int32)
+
+    @cached_property
+    def _whitener(self) -> Whitener:
+        fine = self._restricted.fine
+        whole = fine.lower.scaled(fine.exponents) @ self._basis.T
+        return Whitener(whole.scaled(-self.exponents.T), self.exponents.T, fine.excess, fine.gain)
+
+    def at(self, arithmetic: Arithmetic, exponents: Array) -> Any:
+        """Prepare for vectors that were multiplied by 2^exponents."""
+        if arithmetic == EXACT:
+            return self
+        return _factored(arithmetic, self._whitener, exponents, partial(self._log_scale, arithmetic))
+
+    def _log_scale(self, arithmetic: Arithmetic) -> Any:
+        gram = self._gram.at(arithmetic, self._gram.exponents)
+        return log_pseudo_determinant(_Scale(_log_scale(arithmetic, self._restricted.fine)), gram)
+
+    def solve(self, columns: Rational) -> Any:
+        return pseudo_solve(self._basis, self._restricted.eliminated, columns)
+
+    def log_det(self) -> Any:
+        return log_pseudo_determinant(self._restricted.eliminated, self._gram.eliminated)
+
+
+@dataclass(frozen=True)
+class _Scale:
+    """The factor (WᵀW)⁻¹ of a matrix, known by its determinant alone."""
+
+    logarithm: Any
+
+    def log_det(self) -> Any:
+        return self.logarithm
+
+
+@dataclass(frozen=True, eq=False)
+class Spherical:
+    """The identity covariance, which makes distances Euclidean. It needs no p × p matrix.
+
+    The exponents are all equal, so a frame that uses them scales distances but keeps their order.
+    """
+
+    exponents: Array
+
+    def at(self, arithmetic: Arithmetic, exponents: Array) -> Self:
+        return self
+
+    def solve(self, columns: Any) -> Any:
+        return columns
+
+
+class Square:
+    """Any square matrix with an inverse, which is Mᵀ(MMᵀ)⁻¹."""
+
+    def __init__(self, matrix: Rational) -> None:
+        self._matrix = matrix
+        self._gram = Definite(matrix @ matrix.T)
+
+    def at(self, arithmetic: Arithmetic) -> "_PreparedSquare":
+        gram = self._gram.at(arithmetic, 0 * self._gram.exponents)
+        return _PreparedSquare(arithmetic.number(self._matrix.T), gram)
+
+
+@dataclass(frozen=True, eq=False)
+class _PreparedSquare:
+    transposed: Any
+    gram: Any
+
+    def solve(self, columns: Any) -> Any:
+        return self.transposed @ multiplied_out(self.gram.solve(columns))

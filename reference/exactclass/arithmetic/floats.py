@@ -1,0 +1,73 @@
+"""The facts about float arithmetic that every radius rests on.
+
+Unless it overflows, an IEEE 754 operation returns t(1 + δ) + η for the exact result t, with
+|δ| ≤ u and |η| ≤ 2^-1075; for + and −, η = 0. A dot product of k terms, summed in any order, with
+or without fused multiply-add, is off by at most γ_k Σ|a_i b_i| + 2kη, where γ_k = ku/(1 − ku)
+(Higham, Accuracy and Stability of Numerical Algorithms, 2nd edition, sections 2.2 and 3.1).
+
+Overflow leaves an infinity or a NaN in the midpoint or the radius. Such a ball means "unknown",
+and every test on a ball is written so that an unknown one decides nothing.
+"""
+
+from collections.abc import Callable
+from typing import Any, ParamSpec, TypeVar
+
+import numpy as np
+
+UNIT = 2.0**-53
+SMALLEST = 2.0**-1074
+
+# A radius is itself computed in floats, from terms that are not negative. This factor covers
+# thirty such roundings.
+SAFETY = 1 + 2.0**-48
+
+_Parameters = ParamSpec("_Parameters")
+_Result = TypeVar("_Result")
+
+
+def gamma(terms: int, unit: float = UNIT) -> float:
+    """Bound γ_k from above, and γ_k/(1 − γ_k) too."""
+    first_order = terms * unit
+    return first_order / (1 - 2 * first_order) * SAFETY if first_order < 0.25 else np.inf
+
+
+def quietly(function: Callable[_Parameters, _Result]) -> Callable[_Parameters, _Result]:
+    """Let overflow and NaN pass without a warning or an error, whatever the caller told NumPy."""
+    return np.errstate(all="ignore")(function)
+
+
+def require_ieee() -> None:
+    """Refuse to run if another library has changed how this thread's processor rounds."""
+    one, smallest = float("1"), SMALLEST
+    if smallest * one * 2.0**1000 == 0 or one + UNIT / 2 != one or one - UNIT / 4 != one:
+        raise RuntimeError(
+            "floats are being flushed to zero or not rounded to nearest, so no error bound holds. "
+            "A library built with -ffast-math can cause this: run exactclass in a process without it"
+        )
+
+
+def two_sum(a: Any, b: Any) -> tuple[Any, Any]:
+    """Split a + b exactly into the rounded sum and the rest (Knuth)."""
+    total = a + b
+    part_of_b = total - a
+    return total, (a - (total - part_of_b)) + (b - part_of_b)
+
+
+def two_product(a: Any, b: Any) -> tuple[Any, Any]:
+    """Split ab into the rounded product and the rest (Dekker): exact but for underflow in the rest."""
+    product = a * b
+    a_high, a_low = _halves(a)
+    b_high, b_low = (a_high, a_low) if b is a else _halves(b)
+    return product, a_high * b_high - product + a_high * b_low + a_low * b_high + a_low * b_low
+
+
+def _halves(value: Any) -> tuple[Any, Any]:
+    spread = value * (2.0**27 + 1)
+    high = spread - (spread - value)
+    return high, value - high
+
+
+def on_grid(values: Any, exponents: Any) -> Any:
+    """Round to multiples of 2^e, given |values| ≤ 2^(e+51). What is cut off is a float again."""
+    shifter = np.ldexp(1.5, exponents + 52)
+    return (values + shifter) - shifter

@@ -1,0 +1,1 @@
+"""Fit and decide, climbing from cheap arithmetic to exact only for the rows that need it."""

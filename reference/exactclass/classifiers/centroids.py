@@ -1,0 +1,229 @@
+"""What minimum distance, LDA and QDA share: each class has a mean and a score, and the highest wins."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from ..arithmetic import ladder
+from ..arithmetic.entries import Array
+from ..arithmetic.ladder import DECIDING, ROUNDING, Arithmetic, Rows
+from ..arithmetic.rational import Rational
+from ..arithmetic.table import Table
+from ..errors import InputError
+from ..formulas import bayes, distances
+from ..inputs import labels, numbers, options
+from ..inputs.covariance import Treatment
+from .base import Classifier, Training
+from .estimates import Estimates
+from .gaussians import Gaussians, log_odds
+
+
+@dataclass(frozen=True, eq=False)
+class Parameters:
+    """A model's parameters, after any shrinkage or ridge.
+
+    Attributes
+    ----------
+    means : ndarray (classes, features)
+    covariances : ndarray (classes or 1, features, features), or None for Euclidean distance
+    priors : ndarray (classes,)
+    """
+
+    means: Array
+    covariances: Array | None
+    priors: Array
+
+
+@dataclass(frozen=True, eq=False)
+class Known:
+    """Parameters that the user gave, in the user's order of classes."""
+
+    means: Rational
+    given_classes: Array
+    classes: Array
+    order: Array
+
+    @classmethod
+    def of(cls, means: Any, classes: Any) -> Self:
+        columns = numbers.exact(means, "means", (None, None)).T
+        count = columns.shape[1]
+        ordered, places = labels.encoded(range(count) if classes is None else classes, "classes", count)
+        if len(ordered) < count:
+            raise InputError("classes must be distinct")
+        order = np.argsort(places)
+        return cls(columns[:, order], ordered[places], ordered, order)
+
+    def covariance(self, values: Any, treatment: Treatment, name: str = "covariance") -> Any:
+        return treatment.given(options.symmetric(values, name, self.means.shape[0]), name)
+
+    def covariances(self, values: Any, treatment: Treatment) -> list[Any]:
+        if not hasattr(values, "__len__") or len(values) != len(self.order):
+            raise InputError(f"covariances must hold one matrix for each of the {len(self.order)} classes")
+        return [self.covariance(values[k], treatment, f"covariances[{k}]") for k in self.order]
+
+    def priors(self, values: Any) -> Rational:
+        if values is None:
+            return Rational(np.ones((len(self.order), 1), dtype=object), len(self.order))
+        return options.priors(values, self.given_classes)[self.order]
+
+    def costs(self, values: Any) -> Rational | None:
+        return (
+            None
+            if values is None
+            else options.costs(values, self.given_classes)[np.ix_(self.order, self.order)]
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    """All that such a model knows."""
+
+    gaussians: Gaussians
+    costs: Rational | None = None
+
+
+def own_covariances(estimates: Estimates, classes: Array, treatment: Treatment, unbiased: bool) -> list[Any]:
+    """Prepare each class's own covariance."""
+    names = [f"the covariance of class {label!r}" for label in classes.tolist()]
+    return [estimates.prepared(treatment, name, unbiased, k) for k, name in enumerate(names)]
+
+
+class CentroidClassifier(Classifier):
+    """A classifier with one mean for each class."""
+
+    def _adopt_known(self, known: Known, state: Fitted) -> Self:
+        return self._adopt(state, known.classes, known.means.shape[0], None)
+
+    def _learned(self, training: Training) -> Fitted:
+        return self._estimated(training.groups(), training.classes, training.names)
+
+    def _relearned(self, original: Self) -> Fitted:
+        assert original.gaussians.estimates, "a model built from parameters has no training data"
+        return self._estimated(original.gaussians.estimates.groups, original.classes_, original._names)
+
+    @abstractmethod
+    def _estimated(self, groups: Sequence[Table], classes: Array, names: list[str] | None) -> Fitted: ...
+
+    @property
+    def gaussians(self) -> Gaussians:
+        return self.state.gaussians  # type: ignore[no-any-return]
+
+    @abstractmethod
+    def relative_scores(self, arithmetic: Arithmetic, queries: Table) -> Any:
+        """Give the scores, give or take a term that the classes share."""
+
+    def _scores(self, arithmetic: Arithmetic, queries: Table) -> Any:
+        return self.relative_scores(arithmetic, queries)
+
+    def _ranking(self, arithmetic: Arithmetic, queries: Table) -> Any:
+        """Give something whose largest entries are the admissible classes."""
+        if self.state.costs is None:
+            return self.relative_scores(arithmetic, queries)
+        return -self._expected_costs(arithmetic, queries, self.state.costs)
+
+    def _squared_distances(self, arithmetic: Arithmetic, queries: Table) -> Any:
+        return self.gaussians.at(arithmetic).each_class(distances.squared_mahalanobis, queries)
+
+    def _posterior(self, arithmetic: Arithmetic, queries: Table) -> Any:
+        return bayes.posterior(log_odds(self.relative_scores(arithmetic, queries))[0])
+
+    def _log_posterior(self, arithmetic: Arithmetic, queries: Table) -> Any:
+        return bayes.log_posterior(*log_odds(self.relative_scores(arithmetic, queries)))
+
+    def _expected_costs(self, arithmetic: Arithmetic, queries: Table, costs: Rational) -> Any:
+        return bayes.expected_costs(arithmetic.number(costs), self._posterior(arithmetic, queries))
+
+    def _for_rows(
+        self, X: Any, formula: Callable[[Arithmetic, Table], Any]
+    ) -> tuple[tuple[int, int], int, Any]:
+        queries = self.queries(X)
+
+        def evaluate(arithmetic: Arithmetic, rows: Rows) -> Any:
+            return formula(arithmetic, queries[rows])
+
+        return (len(self.classes_), len(queries)), self.gaussians.row_entries, evaluate
+
+    def _rounded(self, X: Any, formula: Any, rungs: Sequence[Arithmetic] = ROUNDING) -> Array:
+        return ladder.nearest(rungs, *self._for_rows(X, formula)).T
+
+    def admissible(self, X: Any) -> Array:
+        """Mark every class that a correct implementation may answer, as booleans (rows, classes)."""
+        return ladder.largest(DECIDING, *self._for_rows(X, self._ranking)).T
+
+    def predict_proba(self, X: Any) -> Array:
+        """Give each class's posterior probability, correctly rounded."""
+        return self._rounded(X, self._posterior)
+
+    def predict_log_proba(self, X: Any) -> Array:
+        """Give the log of each posterior, correctly rounded however far in the tail."""
+        return self._rounded(X, self._log_posterior)
+
+    def scores(self, X: Any) -> Array:
+        """Give each class's score, correctly rounded. Without costs, the highest wins."""
+        return self._rounded(X, self._scores)
+
+    def leads(self, queries: Table, leaders: Array) -> Array:
+        """Give by how much each row's given class outscores each class, correctly rounded."""
+        is_rival = np.arange(len(self.classes_))[:, None] != leaders
+
+        def evaluate(arithmetic: Arithmetic, rows: Rows) -> Any:
+            scores = self.relative_scores(arithmetic, queries[rows])
+            return scores.picked(leaders[None, rows]) - scores
+
+        return ladder.nearest(ROUNDING, is_rival.shape, self.gaussians.row_entries, evaluate, is_rival).T
+
+    def squared_distances(self, X: Any, exact: bool = False) -> Array:
+        """Give the squared distance to each class's mean: nearest floats, or `Fraction`s if `exact`."""
+        if options.flag(exact, "exact"):
+            return ladder.fractions(*self._for_rows(X, self._squared_distances)).T
+        return self._rounded(X, self._squared_distances)
+
+    def parameters(self, exact: bool = False) -> Parameters:
+        """Give the means, covariances and priors: nearest floats, or `Fraction`s if `exact`."""
+        convert = Rational.fractions if options.flag(exact, "exact") else Rational.nearest
+        gaussians = self.gaussians
+        matrices = [convert(each.matrix) for each in gaussians.covariances if hasattr(each, "matrix")]
+        priors = convert(gaussians.priors / gaussians.priors.total())[:, 0]
+        return Parameters(convert(gaussians.means.T), np.array(matrices) if matrices else None, priors)
+
+    @property
+    def means_(self) -> Array:
+        """The class means, one in each row, correctly rounded."""
+        return self.gaussians.means.T.nearest()
+
+
+class Discriminant(CentroidClassifier):
+    """What LDA and QDA share: priors, costs and the treatment of singular covariances."""
+
+    priors: Any
+    costs: Any
+    shrinkage: Any
+    ridge: Any
+    singular: str
+
+    def _treatment(self, names: list[str] | None = None) -> Treatment:
+        remedy = "shrinkage=, ridge= or singular='pseudo-inverse' defines an answer"
+        return Treatment.of(self.shrinkage, self.ridge, self.singular, remedy=remedy, names=names)
+
+    def _priors(self, estimates: Estimates, classes: Array) -> Rational:
+        return estimates.frequencies() if self.priors is None else options.priors(self.priors, classes)
+
+    def _costs(self, classes: Array) -> Rational | None:
+        return None if self.costs is None else options.costs(self.costs, classes)
+
+    def _adopt_covariances(self, known: Known, covariances: list[Any]) -> Self:
+        gaussians = Gaussians(known.means, covariances, known.priors(self.priors))
+        return self._adopt_known(known, Fitted(gaussians, known.costs(self.costs)))
+
+    @property
+    def priors_(self) -> Array:
+        """The priors, correctly rounded."""
+        return self.gaussians.priors.nearest()[:, 0]
+
+    def expected_costs(self, X: Any) -> Array:
+        """Give the expected cost of each answer, correctly rounded. Without costs, a mistake costs 1."""
+        costs = self.state.costs or Rational.of(1 - np.eye(len(self.classes_), dtype=np.int64))
+        return self._rounded(X, lambda arithmetic, queries: self._expected_costs(arithmetic, queries, costs))

@@ -1,0 +1,68 @@
+"""What the text in one cell means."""
+
+import re
+import unicodedata
+from decimal import Decimal, InvalidOperation
+from fractions import Fraction
+
+from ..errors import InputError, LimitError
+from ..inputs.numbers import MOST_DIGITS, plain_number
+
+_PLAIN = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
+_MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "?", "<na>"}
+
+
+def tidy(cell: str) -> str:
+    """Drop the differences that nobody can see: outer spaces, and how accents are composed."""
+    return unicodedata.normalize("NFC", cell.strip())
+
+
+def name_key(name: str) -> str:
+    """Reduce a column's name to what matching looks at."""
+    return tidy(name).casefold()
+
+
+def is_missing(cell: str) -> bool:
+    return name_key(cell) in _MISSING
+
+
+def with_point(cell: str) -> str:
+    """Respell a number with a decimal point and an ASCII minus."""
+    return cell.strip().replace("−", "-").replace(",", ".")
+
+
+def is_number(cell: str) -> bool:
+    """Tell whether a cell spells a number, with a decimal point or comma."""
+    return _PLAIN.fullmatch(with_point(cell)) is not None
+
+
+def number(cell: str) -> int | float | Fraction:
+    """Take the decimal that a cell spells. An error's text follows the cell's name."""
+    if not is_number(cell):
+        raise InputError(
+            f"is {cell!r:.40}, " + ("a missing value" if is_missing(cell) else "which is not a number")
+        )
+    try:
+        return plain_number(Decimal(with_point(cell)))
+    except InvalidOperation:
+        raise LimitError(f"is past the limit of exponents of ±{MOST_DIGITS}") from None
+
+
+def label_key(cell: str) -> str | int | float | Fraction:
+    """Reduce a label to what other spellings of it share: 1 and 1.0, or TRUE and True."""
+    try:
+        return number(cell)
+    except InputError:
+        return name_key(cell)
+
+
+def as_text(label: str) -> str:
+    """Make a label safe for terminals, where control codes act, and for spreadsheets, where formulas do."""
+    shown = printable(label)
+    is_formula = len(shown) > 1 and shown[0] in "=+-@" and not is_number(shown)
+    return "'" + shown if is_formula else shown
+
+
+def printable(text: str) -> str:
+    """Spell out control characters."""
+    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)

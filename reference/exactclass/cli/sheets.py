@@ -1,0 +1,290 @@
+"""Tables in CSV and .npy files."""
+
+import csv
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from ..arithmetic.entries import Array
+from ..arithmetic.rounding import nearest_quotient
+from ..arithmetic.table import Table
+from ..errors import InputError
+from ..inputs import numbers
+from . import cells, layout
+from .layout import Hints
+
+_THOUSANDS = re.compile(r"\s*[-+−]?[1-9]\d{0,2},\d{3}\s*")
+_TINY = re.compile(r"-(?<=[eE]-)\d{4}")
+
+
+class Sheet(ABC):
+    """Rows and columns, perhaps with a header."""
+
+    path: str
+    header: list[str] | None
+    width: int
+    is_text = False
+
+    @abstractmethod
+    def __len__(self) -> int: ...
+
+    @abstractmethod
+    def place(self, row: int) -> str:
+        """Name a row, for a message."""
+
+    @abstractmethod
+    def text(self, column: int) -> list[str]:
+        """Give one column's cells."""
+
+    @abstractmethod
+    def rows(self, rows: Sequence[int]) -> Iterator[list[str]]:
+        """Give the cells of some rows of data."""
+
+    @abstractmethod
+    def table(self, columns: Sequence[int]) -> Table:
+        """Take some columns as exact numbers."""
+
+    @abstractmethod
+    def floats(self, columns: Sequence[int]) -> Array:
+        """Take some columns as floats, among which NaN and infinities may be."""
+
+    def column_name(self, column: int) -> str:
+        return repr(self.header[column]) if self.header and self.header[column] else str(column + 1)
+
+
+def read(path: str, hints: Hints, decimal_comma: bool = False) -> Sheet:
+    """Open a .npy file, or a text file in UTF-8."""
+    with _naming(path):
+        sheet = ArraySheet(path) if path.lower().endswith(".npy") else TextSheet(path, hints, decimal_comma)
+    if not len(sheet):
+        raise InputError(f"{path} has no rows of data")
+    return sheet
+
+
+@contextmanager
+def _naming(path: str) -> Iterator[None]:
+    try:
+        yield
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text: save it as CSV UTF-8") from None
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    except csv.Error as error:
+        raise InputError(f"{path} is not a CSV file: {error}") from None
+
+
+class ArraySheet(Sheet):
+    """A .npy file. It is mapped, so it is never unpickled and a false size costs no memory."""
+
+    def __init__(self, path: str) -> None:
+        try:
+            array = np.asarray(np.lib.format.open_memmap(path, mode="r"))
+        except (ValueError, OverflowError) as error:
+            raise InputError(f"{path} is not a .npy file of plain numbers or text: {error}") from None
+        if array.ndim not in (1, 2) or array.dtype.names:
+            raise InputError(
+                f"{path} must hold a plain array of 1 or 2 dimensions, not {array.dtype} {array.shape}"
+            )
+        self._array = array if array.ndim == 2 else array[:, None]
+        self.path, self.header, self.width = path, None, self._array.shape[1]
+
+    def __len__(self) -> int:
+        return len(self._array)
+
+    def place(self, row: int) -> str:
+        return f"{self.path}, row {row + 1}"
+
+    def text(self, column: int) -> list[str]:
+        values = self._array[:, column].tolist()
+        return [
+            value.decode(errors="backslashreplace") if isinstance(value, bytes) else str(value)
+            for value in values
+        ]
+
+    def rows(self, rows: Sequence[int]) -> Iterator[list[str]]:
+        return ([str(value) for value in self._array[row].tolist()] for row in rows)
+
+    def _columns(self, columns: Sequence[int]) -> Array:
+        return self._array if list(columns) == list(range(self.width)) else self._array[:, columns]
+
+    def table(self, columns: Sequence[int]) -> Table:
+        return numbers.table(self._columns(columns), self.path)
+
+    def floats(self, columns: Sequence[int]) -> Array:
+        return self._columns(columns)
+
+
+@dataclass(frozen=True, eq=False)
+class Spelled:
+    """Numbers that stay text until their exact values are needed."""
+
+    sheet: "TextSheet"
+    columns: Sequence[int]
+    rows: Array
+
+    def __getitem__(self, rows: Any) -> Self:
+        return replace(self, rows=self.rows[rows])
+
+    def __array__(self, dtype: Any = None, copy: Any = None) -> Array:
+        rows, repeats = np.unique(self.rows, return_inverse=True)
+        return np.asarray(self.sheet.exact(rows.tolist(), self.columns)[repeats])
+
+
+class TextSheet(Sheet):
+    """A CSV file, or one with semicolons, tabs, bars or spaces."""
+
+    is_text = True
+
+    def __init__(self, path: str, hints: Hints, decimal_comma: bool) -> None:
+        self.path, self._decimal_comma = path, decimal_comma
+        self._lines: list[str] = []
+        self._line_numbers: list[int] = []
+        self._texts: dict[int, list[str]] = {}
+        with Path(path).open(encoding="utf-8-sig") as file:
+            self._keep_records(file)
+        if not self._lines:
+            raise InputError(f"{path} is empty")
+        self._separator = layout.separator_of(self._lines)
+        self.header, start, self.width = layout.header_and_start(
+            self._lines, self._separator, hints, self.place
+        )
+        del self._lines[:start], self._line_numbers[:start]
+
+    def _keep_records(self, lines: Iterator[str]) -> None:
+        """Keep the lines that hold anything, joining those that a quoted line break cut apart."""
+        numbered = enumerate(lines, start=1)
+        for number, line in numbered:
+            if '"' in line and line.count('"') % 2 and re.search(r'(^|[,;|\s])"[^"]*$', line):
+                parts = [line]
+                for _, more in numbered:
+                    parts.append(more)
+                    if more.count('"') % 2:
+                        break
+                else:
+                    raise InputError(f"{self.path}, line {number}: a quote is never closed")
+                line = "".join(parts)
+            if line.lstrip(' \t\n,;|"\xa0') and not (number == 1 and line.startswith("sep=")):
+                self._lines.append(line)
+                self._line_numbers.append(number)
+
+    def __len__(self) -> int:
+        return len(self._lines)
+
+    def place(self, row: int) -> str:
+        return f"{self.path}, line {self._line_numbers[row]}"
+
+    def rows(self, rows: Sequence[int]) -> Iterator[list[str]]:
+        with _naming(self.path):
+            for row, record in zip(
+                rows, layout.split((self._lines[row] for row in rows), self._separator), strict=False
+            ):
+                if len(record) < self.width or any(cell.strip() for cell in record[self.width :]):
+                    raise InputError(
+                        f"{self.place(row)} has {len(record)} cells, but the table has {self.width} columns"
+                    )
+                yield record
+
+    def text(self, column: int) -> list[str]:
+        if column not in self._texts:
+            self._texts[column] = [record[column] for record in self.rows(range(len(self)))]
+        return self._texts[column]
+
+    def _converted(self, rows: Sequence[int], columns: Sequence[int], convert: Any) -> Array:
+        values = []
+        for row, record in zip(rows, self.rows(rows), strict=True):
+            for column in columns:
+                try:
+                    values.append(convert(record[column]))
+                except InputError as error:
+                    raise type(error)(
+                        f"{self.place(row)}, column {self.column_name(column)} {error}"
+                    ) from None
+        return np.array(values, dtype=object).reshape(len(rows), len(columns))
+
+    def exact(self, rows: Sequence[int], columns: Sequence[int]) -> Array:
+        """Take cells as the decimals they spell."""
+        return self._converted(rows, columns, cells.number)
+
+    def _quickly(self, columns: Sequence[int]) -> Array | None:
+        """Parse the usual file at NumPy's speed. It rounds each number to the nearest float."""
+        try:
+            records = np.loadtxt(
+                self._lines,
+                dtype=[(f"c{j}", float if j in columns else object) for j in range(self.width)],
+                delimiter=None if self._separator == " " else self._separator,
+                quotechar='"',
+                comments=None,
+                ndmin=1,
+            )
+        except ValueError:
+            return None
+        if len(records) != len(self):
+            return None
+        for column in set(range(self.width)) - set(columns):
+            if not any('"' in cell for cell in set(records[f"c{column}"].tolist())):
+                self._texts[column] = records[f"c{column}"].tolist()
+        floats = np.empty((len(self), len(columns)))
+        for start in range(0, len(self), 1024):
+            block = records[start : start + 1024]
+            floats[start : start + 1024] = np.array([block[f"c{column}"] for column in columns]).T
+        return floats
+
+    def table(self, columns: Sequence[int]) -> Table:
+        floats = self._quickly(columns)
+        if floats is None or not np.isfinite(floats).all():
+            self._check_decimal_marks(columns)
+            floats = self._converted(range(len(self)), columns, _nearest).astype(np.float64)
+        # An absurd exponent parses as 0. Refuse it now, and not only if its exact value is needed.
+        zeros = np.flatnonzero((floats == 0).any(axis=1)).tolist()
+        self.exact([row for row in zeros if _TINY.search(self._lines[row])], columns)
+        if self._are_exact(floats, columns):
+            return Table(floats)
+        return Table(floats, Spelled(self, columns, np.arange(len(self))))
+
+    def _are_exact(self, floats: Array, columns: Sequence[int]) -> bool:
+        """Spot whole numbers. With at most 15 digits, nothing else rounds to one, save by underflow."""
+        unusual = re.compile(r"\d{8}|[eE][-−]\d{3}")
+        if not (floats[:100] % 1 == 0).all() or not ((floats % 1 == 0) & (abs(floats) < 2**53)).all():
+            return False
+        rows = [row for row, line in enumerate(self._lines) if unusual.search(line)]
+        return bool((self.exact(rows, columns) == floats[rows].astype(object)).all())
+
+    def floats(self, columns: Sequence[int]) -> Array:
+        floats = self._quickly(columns)
+        if floats is None:
+            floats = self._converted(range(len(self)), columns, _any_float).astype(np.float64)
+        return floats
+
+    def _check_decimal_marks(self, columns: Sequence[int]) -> None:
+        """Refuse to guess whether 1,234 or 1.234 is a thousand and more."""
+        seen: dict[str, str] = {}
+        are_all_like_thousands = True
+        for row, record in enumerate(self.rows(range(len(self)))):
+            for column in columns:
+                cell = record[column]
+                mark = "," if "," in cell else "." if "." in cell else ""
+                if mark and cells.is_number(cell):
+                    if mark not in seen:
+                        seen[mark] = f"{self.place(row)}, column {self.column_name(column)} is {cell!r:.40}"
+                    are_all_like_thousands &= mark == "." or _THOUSANDS.fullmatch(cell) is not None
+        if len(seen) > 1:
+            raise InputError(
+                f"{seen[',']}, but {seen['.']}: use one decimal mark, and no thousands separators"
+            )
+        if "," in seen and are_all_like_thousands and self._separator != ";" and not self._decimal_comma:
+            raise InputError(f"{seen[',']}: pass --decimal-comma, or remove the thousands separators")
+
+
+def _nearest(cell: str) -> float:
+    return nearest_quotient(*cells.number(cell).as_integer_ratio())
+
+
+def _any_float(cell: str) -> float:
+    spelled = cells.name_key(cell)
+    return float(spelled) if spelled.lstrip("+-") in ("nan", "inf", "infinity") else _nearest(cell)

@@ -1,0 +1,69 @@
+"""Standard output for results, and standard error for progress."""
+
+import json
+import sys
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from ..progress import watched_by
+from .cells import printable
+
+# Work that ends sooner than this shows no bar, and does not wait for Rich to load.
+_QUIET_SECONDS = 0.5
+
+
+def print_lines(lines: Iterable[str]) -> None:
+    """Print text that may hold a user's labels or a program's output."""
+    print("\n".join(map(printable, lines)))
+
+
+def print_json(document: Any) -> None:
+    print(json.dumps(document, allow_nan=False))
+
+
+class _Bars:
+    """Shows a bar for each loop that has run for a while."""
+
+    def __init__(self) -> None:
+        self._progress: Any = None
+
+    def __call__(self, items: Sequence[Any], description: str) -> Iterator[Any]:
+        started, task = time.monotonic(), None
+        try:
+            for done, item in enumerate(items):
+                if task is None and time.monotonic() - started > _QUIET_SECONDS:
+                    task = self._shown().add_task(description, total=len(items))
+                if task is not None:
+                    self._progress.update(task, completed=done)
+                yield item
+        finally:
+            if task is not None:
+                self._progress.remove_task(task)
+                if not self._progress.tasks:
+                    self.close()
+
+    def _shown(self) -> Any:
+        from rich.console import Console
+        from rich.progress import Progress
+
+        if self._progress is None:
+            self._progress = Progress(console=Console(stderr=True), transient=True, redirect_stdout=False)
+        self._progress.start()
+        return self._progress
+
+    def close(self) -> None:
+        if self._progress is not None:
+            self._progress.stop()
+
+
+@contextmanager
+def progress_bars() -> Iterator[None]:
+    """Show long work, if standard error is a terminal."""
+    bars = _Bars()
+    try:
+        with watched_by(bars if sys.stderr.isatty() else None):
+            yield
+    finally:
+        bars.close()

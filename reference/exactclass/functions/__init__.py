@@ -1,0 +1,1 @@
+"""The formulas that need no classifier, as functions of lists, arrays and data frames."""

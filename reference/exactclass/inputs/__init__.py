@@ -1,0 +1,1 @@
+"""Check what users pass in, and take it at its exact value."""

@@ -1,0 +1,98 @@
+"""Options and parameters of models."""
+
+import numbers
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from ..arithmetic.entries import Array
+from ..arithmetic.rational import Rational
+from ..errors import InputError
+from ..formulas.estimation import shares
+from .numbers import exact
+
+# What typing a prior to six decimals can cost.
+_PRIOR_ROUNDING = Fraction(1, 2 * 10**6)
+
+
+def choice(value: Any, name: str, choices: Sequence[str]) -> str:
+    """Take one of a few words."""
+    if not isinstance(value, str) or value not in choices:
+        raise InputError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r:.60}")
+    return value
+
+
+def flag(value: Any, name: str) -> bool:
+    """Take True or False."""
+    if not isinstance(value, bool | np.bool_):
+        raise InputError(f"{name} must be True or False, not {value!r:.60}")
+    return bool(value)
+
+
+def neighbour_count(k: Any, rows: int) -> int:
+    """Take k for so many training rows."""
+    if isinstance(k, bool) or not isinstance(k, numbers.Integral) or k < 1:
+        raise InputError(f"k must be a whole number of at least 1, not {k!r:.60}")
+    if int(k) > rows:
+        raise InputError(f"k is {k}, but there are only {rows} training rows")
+    return int(k)
+
+
+def proportion(value: Any, name: str) -> Fraction:
+    """Take a number from 0 to 1."""
+    amount = exact(value, name, ()).item()
+    if not 0 <= amount <= 1:
+        raise InputError(f"{name} must be from 0 to 1, not {value}")
+    return amount
+
+
+def positive(value: Any, name: str) -> Rational:
+    """Take a number above 0."""
+    number = exact(value, name, ())
+    if number.item() <= 0:
+        raise InputError(f"{name} must be above 0, not {value}")
+    return number
+
+
+def _by_class(values: Any, name: str, classes: Array) -> Any:
+    """Put a dict, or a pandas series, in the order of the classes."""
+    if not hasattr(values, "keys"):
+        return values
+    if set(values.keys()) != set(classes.tolist()):
+        raise InputError(f"{name} is for {list(values.keys())}, but the classes are {classes.tolist()}")
+    return [values[label] for label in classes.tolist()]
+
+
+def priors(values: Any, classes: Array) -> Rational:
+    """Take one prior for each class, as a column that sums to exactly 1."""
+    column = exact(_by_class(values, "priors", classes), "priors", (len(classes),))
+    for place, prior in enumerate(column.fractions()[:, 0]):
+        if prior <= 0:
+            raise InputError(f"priors[{place}] is {column.nearest()[place, 0]}, but must be above 0")
+    if abs(column.total().item() - 1) > len(classes) * _PRIOR_ROUNDING:
+        raise InputError(f"priors must sum to 1, but sum to {column.total().nearest().item()}")
+    return Rational.of(shares(column)).reduced()
+
+
+def costs(values: Any, classes: Array) -> Rational:
+    """Take the matrix whose entry [truth, answer] is the cost of that answer."""
+    if hasattr(values, "keys"):
+        rows = dict(values.iterrows()) if hasattr(values, "iterrows") else values
+        values = [_by_class(row, "a row of costs", classes) for row in _by_class(rows, "costs", classes)]
+    return exact(values, "costs", (len(classes), len(classes)))
+
+
+def symmetric(values: Any, name: str, size: int | None = None) -> Rational:
+    """Take a square matrix that is exactly symmetric."""
+    matrix = exact(values, name, (size, size))
+    if matrix.shape[0] != matrix.shape[1]:
+        raise InputError(f"{name} must be square, but has shape {matrix.shape}")
+    for i, j in np.argwhere(matrix.numerators != matrix.numerators.T)[:1]:
+        floats = matrix.nearest()
+        raise InputError(
+            f"{name} is not symmetric: [{i}, {j}] is {floats[i, j]} and [{j}, {i}] is {floats[j, i]}. "
+            "If rounding caused that, pass (C + C.T) / 2"
+        )
+    return matrix

@@ -1,0 +1,1 @@
+"""Verdicts on someone else's answers."""
