@@ -1,0 +1,109 @@
+"""Seeded hard inputs, and the comparison of every public result with the oracle's."""
+
+from fractions import Fraction
+
+import numpy as np
+
+import exactclass as ec
+from exactclass.classifiers.methods import CLASSIFIERS
+from tests import oracle
+
+TEXTURES = {
+    "plain": lambda rng, X: X,
+    "grid": lambda rng, X: np.rint(X),
+    "tenths": lambda rng, X: np.round(X, 1),
+    "float32": lambda rng, X: X.astype(np.float32),
+    "timestamps": lambda rng, X: X + 1.7e9,
+    "scaled": lambda rng, X: X * 10.0 ** rng.integers(-8, 9, X.shape[1]),
+    "mixed-magnitudes": lambda rng, X: X * 10.0 ** rng.integers(-30, 31, X.shape),
+    "subnormal": lambda rng, X: X * 1e-320,
+    "near-overflow": lambda rng, X: X * 1e307,
+    "collinear": lambda rng, X: X[:, :1] + X * 10.0 ** -rng.integers(3, 16),
+    "large-integers": lambda rng, X: np.rint(4 * X).astype(np.int64) + 2**60,
+    "thirds": lambda rng, X: np.rint(2 * X).astype(int).astype(object) * Fraction(1, 3),
+}
+
+
+def sample(rng, texture, queries=8):
+    """Draw training rows, labels and queries. Some queries are training rows."""
+    classes, width = rng.integers(2, 5), rng.integers(1, 5)
+    y = np.repeat(np.arange(classes), rng.integers(width + 2, width + 6, classes))
+    X = rng.normal(size=(len(y) + queries, width)).clip(-4, 4)
+    X[: len(y)] += rng.uniform(-2, 2, (classes, width))[y]
+    X = TEXTURES[texture](rng, X)
+    X[-1] = X[0]
+    return X[: len(y)], y, X[len(y) :]
+
+
+def options_for(rng, method, classes, width):
+    def pick(*choices):
+        return choices[rng.integers(len(choices))]
+
+    if method == "knn":
+        root = rng.integers(-2, 3, (width, width))
+        return {
+            "k": int(rng.integers(1, 7)),
+            "weights": pick("uniform", "distance", "squared-distance"),
+            "metric": pick("euclidean", "euclidean", root @ root.T + np.eye(width, dtype=int)),
+            "ties": pick("exactly-k", "all"),
+        }
+    if method == "minimum-distance":
+        return {"metric": pick("euclidean", "mahalanobis"), "unbiased": pick(False, True)}
+    weights = rng.integers(1, 4, classes)
+    options = {
+        "priors": pick(None, weights / weights.sum(), [Fraction(1, int(classes))] * classes),
+        "costs": pick(None, None, rng.integers(0, 4, (classes, classes))),
+        "unbiased": pick(False, True),
+        "shrinkage": pick(0, 0, 0, 0.1),
+        "ridge": pick(0, 0, 0, 0.25),
+        "singular": pick("raise", "pseudo-inverse"),
+    }
+    return options | {"pooling": pick("counts", "priors")} if method == "lda" else options
+
+
+def across_a_boundary(model, queries):
+    """Bisect between two queries with different labels, down to floats that are neighbours."""
+    labels = model.predict(queries)
+    if queries.dtype != float or (labels == labels[0]).all():
+        return queries[:0]
+    inner, outer = queries[0], queries[np.argmax(labels != labels[0])]
+    for _ in range(12):
+        steps = np.linspace(0, 1, 33)[:, None]
+        line = np.vstack([inner, (inner / 2 + (outer / 2 - inner / 2) * steps[1:-1]) * 2, outer])
+        first = np.argmax(model.predict(line) != labels[0])
+        inner, outer = line[first - 1], line[first]
+    return np.array([inner, outer, np.nextafter(inner, outer), np.nextafter(outer, inner)])
+
+
+def compare_with_oracle(method, options, X, y, queries, value_rows=None):
+    """Assert that all results agree. Give the number of decisions and of values that were compared."""
+    truth = (
+        oracle.Neighbours(X, y, **options)
+        if method == "knn"
+        else oracle.Gaussians.fit(method, X, y, **options)
+    )
+    is_undefined = method != "knn" and truth.is_singular() and options.get("singular") != "pseudo-inverse"
+    try:
+        model = CLASSIFIERS[method](**options).fit(X, y)
+    except ec.SingularCovarianceError:
+        assert is_undefined
+        return 0, 0
+    assert not is_undefined
+    queries = np.vstack([across_a_boundary(model, queries), queries])
+    assert (model.admissible(queries) == truth.admissible(queries)).all()
+
+    few = queries[:value_rows]
+    squared = truth.squared_distances(few)
+    assert (model.squared_distances(few, exact=True) == squared).all()
+    pairs = [(model.squared_distances(few), np.vectorize(oracle.rounded)(squared))]
+    pairs.append((model.predict_proba(few), truth.predict_proba(few)))
+    if method == "knn":
+        assert model.predict(few).tolist() == truth.predict(few)
+    else:
+        pairs.append((model.predict_log_proba(few), truth.predict_log_proba(few)))
+        pairs.append(
+            (model.scores(few), truth.linear_scores(few) if method == "lda" else truth.quadratic_scores(few))
+        )
+    for ours, theirs in pairs:
+        assert oracle.agree(ours, theirs)
+    return len(queries), sum(int((~np.isnan(theirs)).sum()) for _, theirs in pairs)

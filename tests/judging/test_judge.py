@@ -1,0 +1,146 @@
+import json
+from decimal import Decimal
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.datasets import load_breast_cancer, load_iris, load_wine
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis, QuadraticDiscriminantAnalysis
+from sklearn.neighbors import KNeighborsClassifier, NearestCentroid
+
+import exactclass as ec
+
+X, Y = load_iris(return_X_y=True)
+LINE = ec.LDA().fit([[0], [2], [4], [6]], ["a", "a", "b", "b"])  # the log-odds of b are 4(x − 3)
+
+
+def judged(ours, theirs, X, y, queries=None, **options):
+    queries, theirs = X if queries is None else queries, theirs.fit(X, y)
+    return ec.judge(
+        ours.fit(X, y), queries, theirs.predict(queries), theirs.predict_proba(queries), **options
+    )
+
+
+@pytest.mark.parametrize("load", [load_iris, load_wine, load_breast_cancer])
+@pytest.mark.parametrize("offset", [0, 1e6])
+def test_stable_algorithms_pass(load, offset):
+    X, y = load(return_X_y=True)
+    X = X + offset
+    assert judged(ec.LDA(), LinearDiscriminantAnalysis(), X, y).ok
+    assert judged(ec.QDA(), QuadraticDiscriminantAnalysis(tol=0), X, y).ok
+    for weights in "uniform", "distance":
+        theirs = KNeighborsClassifier(weights=weights, algorithm="kd_tree")
+        assert judged(ec.KNN(weights=weights), theirs, X[::2], y[::2], X).ok
+
+
+def test_timestamps_separate_the_solvers():
+    assert judged(ec.LDA(), LinearDiscriminantAnalysis(solver="lsqr"), X, Y).ok
+    assert judged(ec.LDA(), LinearDiscriminantAnalysis(), X + 1.7e9, Y).ok
+    assert judged(ec.LDA(), LinearDiscriminantAnalysis(solver="lsqr"), X + 1.7e9, Y).counts["wrong"] > 90
+    assert judged(ec.KNN(), KNeighborsClassifier(algorithm="brute"), X + 1.7e9, Y).counts["wrong"] > 50
+    rows = X + 1.7e9
+    assert not ec.judge(
+        ec.MinimumDistance().fit(rows, Y), rows, NearestCentroid().fit(rows, Y).predict(rows)
+    ).ok
+
+
+def test_each_verdict_on_a_label():
+    report = ec.judge(LINE, [[3], [3], [3 + 1e-15], [3 + 1e-9], [0]], ["a", "b", "a", "a", "c"])
+    assert report.verdicts.tolist() == ["exact", "exact", "rounding", "wrong", "wrong"]
+    near, unknown = report.mistakes
+    assert (near.row, near.theirs, near.right, near.margin) == (3, "a", ["b"], 4 * (3 + 1e-9 - 3))
+    assert unknown.margin is None and not report
+
+
+def test_precision_follows_the_dtype_or_is_named():
+    assert "at precision float32" in str(ec.judge(LINE, [[3 + 2.0**-21]], ["a"]))
+    assert ec.judge(LINE, [[3 + 2.0**-21]], ["a"], precision="float32").ok
+    assert ec.judge(LINE, np.float32([[3 + 2.0**-21]]), ["a"]).ok
+    assert judged(ec.LDA(), LinearDiscriminantAnalysis(), X.astype(np.float32), Y).ok
+
+
+@pytest.mark.parametrize("model", [ec.LDA(), ec.QDA(), ec.KNN(), ec.MinimumDistance()], ids=repr)
+def test_input_beyond_the_precision_is_inconclusive_and_does_not_pass(model):
+    report = ec.judge(model.fit(X + 1.7e9, Y), X + 1.7e9, np.zeros(150, dtype=int), precision="float32")
+    assert report.counts == {"exact": 50, "rounding": 0, "inconclusive": 100, "wrong": 0}
+    assert not report.ok and str(report).startswith("INCONCLUSIVE")
+
+
+def test_one_convention_has_to_explain_the_whole_run():
+    model, unbiased = ec.LDA().fit(X, Y), ec.LDA(unbiased=True).fit(X, Y)
+    report = ec.judge(model, X, probabilities=unbiased.predict_proba(X))
+    assert report.ok and report.options["unbiased"] and "matches the unbiased divisor" in str(report)
+    assert not ec.judge(
+        model, X, probabilities=np.vstack([unbiased.predict_proba(X[:75]), model.predict_proba(X[75:])])
+    ).ok
+    for pin in True, ["unbiased"]:
+        pinned = ec.judge(model, X, probabilities=unbiased.predict_proba(X), pin=pin)
+        assert not pinned.ok and "would be right under the unbiased divisor" in str(pinned)
+    assert not ec.judge(unbiased, X, probabilities=model.predict_proba(X)).ok
+
+
+def test_pooling_by_priors_is_named():
+    priors = [0.1, 0.2, 0.7]
+    report = judged(ec.LDA(priors), LinearDiscriminantAnalysis("lsqr", priors=priors), X, Y)
+    assert report.ok and report.options == {"unbiased": False, "pooling": "priors"}
+
+
+def test_any_choice_among_tied_neighbours_is_exact():
+    model = ec.KNN(k=2).fit([[0], [1], [-1], [1], [1]], [0, 0, 1, 1, 1])
+    shares = [[1, 0], [0.5, 0.5], [5 / 8, 3 / 8], [0, 1], [0.9, 0.9]]
+    assert (
+        ec.judge(model, [[0]] * 5, probabilities=shares, pin=True).verdicts.tolist()
+        == ["exact"] * 3 + ["wrong"] * 2
+    )
+    assert ec.judge(model, [[0]], probabilities=[[0.4, 0.6]]).options == {"ties": "all"}
+
+
+def test_printed_digits_count():
+    model = ec.LDA().fit(X, Y)
+    truth = model.predict_proba(X)
+    for style in ".6f", ".6g":
+        assert ec.judge(
+            model, X, probabilities=[[Decimal(format(p, style)) for p in row] for row in truth]
+        ).ok
+    assert not ec.judge(model, X, probabilities=[[Decimal(f"{p:.4f}00") for p in row] for row in truth]).ok
+    assert "with digits=4" in str(ec.judge(model, X, probabilities=truth.round(4)))
+    assert ec.judge(model, X, probabilities=truth.round(4), digits=4).ok
+
+
+def test_probabilities_in_every_layout():
+    truth = LINE.predict_proba([[2.5], [4]])
+    assert ec.judge(LINE, [[2.5], [4]], probabilities=truth[:, 1]).ok
+    assert not ec.judge(LINE, [[2.5], [4]], probabilities=truth[:, 0]).ok
+    assert ec.judge(LINE, [[2.5], [4]], probabilities=pd.DataFrame(truth[:, ::-1], columns=["b", "a"])).ok
+    report = ec.judge(LINE, [[2.5], [4]], probabilities=[[np.nan, truth[0, 1]], truth[1] + [1e-9, -1e-9]])
+    assert report.counts["wrong"] == 2
+    assert json.loads(json.dumps(report.as_dict(), allow_nan=False))["mistakes"][0]["theirs"] == "NaN"
+
+
+def test_the_tail_of_a_log_posterior_is_judged():
+    assert ec.judge(LINE, [[13]], log_probabilities=[[-40, 0]]).ok
+    assert ec.judge(LINE, [[13]], log_probabilities=[[-708.4, 0]]).mistakes[0].right == -40
+
+
+def test_costs_move_the_boundary():
+    model = ec.LDA.from_parameters([[-1], [1]], [[2]], costs=[[0, 4], [1, 0]])  # b wins from log 4
+    report = ec.judge(model, [[1], [np.log(4) - 1e-15], [2]], [1, 1, 1])
+    assert report.verdicts.tolist() == ["wrong", "rounding", "exact"]
+    assert report.mistakes[0].margin == pytest.approx((4 - np.e) / (1 + np.e))
+
+
+@pytest.mark.parametrize(
+    ("answers", "message"),
+    [
+        ({}, "nothing to judge"),
+        ({"labels": ["a"]}, "one label for each row"),
+        ({"labels": [0, 1]}, "no label is one of the classes"),
+        ({"probabilities": [[1, 0, 0]] * 2}, "one column for each class"),
+        ({"probabilities": [["x", "y"]] * 2}, "real numbers"),
+        ({"labels": ["a", "b"], "precision": "half"}, "precision must be"),
+        ({"labels": ["a", "b"], "pin": ["divisor"]}, "pin must be"),
+    ],
+)
+def test_bad_answers(answers, message):
+    with pytest.raises(ec.InputError, match=message):
+        ec.judge(LINE, [[0], [1]], **answers)

@@ -1,0 +1,270 @@
+"""A second opinion that shares no code with exactclass: Fractions, FLINT and brute force."""
+
+from collections import Counter
+from fractions import Fraction
+from itertools import combinations
+from math import inf
+
+import numpy as np
+from flint import arb, ctx, fmpq, fmpq_mat
+
+
+def fractions(values):
+    array = np.asarray(values, dtype=object)
+    return np.frompyfunc(lambda value: Fraction(*value.as_integer_ratio()), 1, 1)(array)
+
+
+def to_flint(matrix):
+    return fmpq_mat([[fmpq(*entry.as_integer_ratio()) for entry in row] for row in matrix])
+
+
+def from_flint(value):
+    if isinstance(value, fmpq_mat):
+        return np.array([[from_flint(entry) for entry in row] for row in value.tolist()], dtype=object)
+    return Fraction(int(value.p), int(value.q))
+
+
+def ball(fraction):
+    return arb(fmpq(*fraction.as_integer_ratio()))
+
+
+def rounded(value):
+    try:
+        return float(value)
+    except OverflowError:
+        return inf if value > 0 else -inf
+
+
+def _rounded_point(point):
+    mantissa, exponent = map(int, point.man_exp())
+    size = exponent + mantissa.bit_length()
+    if size < -1100 or size > 1100:
+        return 0.0 if size < 0 else inf if mantissa > 0 else -inf
+    return rounded(mantissa * Fraction(2) ** exponent)
+
+
+def nearest(evaluate):
+    """Round the balls that `evaluate` gives. An entry that FLINT leaves between two floats is NaN."""
+    for bits in 200, 2500, 12000:
+        with ctx.workprec(bits):
+            balls = np.asarray(evaluate(), dtype=object)
+            ends = [
+                (_rounded_point(entry.lower()), _rounded_point(entry.upper()))
+                if entry.is_finite()
+                else (0, 1)
+                for entry in balls.ravel()
+            ]
+        floats = np.array([low if low == high else np.nan for low, high in ends]).reshape(balls.shape)
+        if not np.isnan(floats).any():
+            break
+    return floats
+
+
+def agree(ours, theirs):
+    """Compare floats wherever the oracle has an opinion, which has to be somewhere."""
+    theirs = np.asarray(theirs, dtype=float)
+    known = ~np.isnan(theirs)
+    return np.shape(ours) == theirs.shape and known.any() and (np.asarray(ours)[known] == theirs[known]).all()
+
+
+def sign(evaluate):
+    """Take a ball that still holds 0 at 12,000 bits to be 0."""
+    for bits in 200, 12000:
+        with ctx.workprec(bits):
+            value = evaluate()
+            if value > 0 or value < 0:
+                return 1 if value > 0 else -1
+    return 0
+
+
+def scatter(rows):
+    deviations = rows - rows.sum(axis=0) / len(rows)
+    return deviations.T @ deviations
+
+
+def pseudo_inverse_and_determinant(matrix):
+    """Use the characteristic polynomial x^m·q(x): on the range, q(A) = 0 gives the inverse."""
+    exact = to_flint(matrix)
+    if exact.det() != 0:
+        return from_flint(exact.inv()), from_flint(exact.det())
+    coefficients = [from_flint(c) for c in exact.charpoly().coeffs()]
+    lowest, *rest = coefficients[next(i for i, c in enumerate(coefficients) if c) :]
+    inverse = 0 * matrix
+    for coefficient in reversed(rest):
+        inverse = inverse @ matrix - coefficient / lowest * np.eye(len(matrix), dtype=object)
+    return inverse @ inverse @ matrix, abs(lowest)
+
+
+class Gaussians:
+    """LDA, QDA or minimum distance, straight from the definitions."""
+
+    def __init__(self, means, covariances, priors=None, costs=None):
+        self.means, self.covariances = fractions(means), [fractions(each) for each in covariances]
+        self.inverses, determinants = zip(*map(pseudo_inverse_and_determinant, self.covariances), strict=True)
+        self.costs = None if costs is None else fractions(costs)
+        # A score is −d²/2 + log(weight)/2. Minimum distance has no priors, and so no such term.
+        self.priors = None if priors is None else fractions(priors) / sum(fractions(priors))
+        self.weights = [1] * len(means) if priors is None else self.priors**2 / np.array(determinants)
+
+    @classmethod
+    def fit(cls, method, X, y, priors=None, costs=None, unbiased=False, pooling="counts", **options):
+        X, y = fractions(X), np.asarray(y)
+        groups = [X[y == label] for label in sorted(set(y.tolist()))]
+        priors = fractions([len(group) for group in groups] if priors is None else priors)
+        priors, identity = priors / sum(priors), np.eye(X.shape[1], dtype=object)
+        if method == "minimum-distance" and options.get("metric", "euclidean") == "euclidean":
+            covariances = [identity] * len(groups)
+        elif method == "lda" and pooling == "counts":
+            covariances = [sum(map(scatter, groups)) / (len(X) - unbiased * len(groups))] * len(groups)
+        else:
+            covariances = [scatter(group) / (len(group) - unbiased) for group in groups]
+            if method == "lda":
+                covariances = [sum(p * each for p, each in zip(priors, covariances, strict=True))] * len(
+                    groups
+                )
+        a, r = Fraction(options.get("shrinkage", 0)), Fraction(options.get("ridge", 0))
+        covariances = [
+            (1 - r) * ((1 - a) * c + a * np.trace(c) / len(c) * identity) + r * identity for c in covariances
+        ]
+        means = [group.sum(axis=0) / len(group) for group in groups]
+        return cls(means, covariances, None if method == "minimum-distance" else priors, costs)
+
+    def is_singular(self):
+        return any(to_flint(each).det() == 0 for each in self.covariances)
+
+    def squared_distances(self, X):
+        X = fractions(X)
+        pairs = zip(self.means, self.inverses, strict=True)
+        return np.array([(((X - mean) @ inverse) * (X - mean)).sum(axis=1) for mean, inverse in pairs]).T
+
+    def _log_odds(self, squared, j, k):
+        return (ball(squared[k] - squared[j]) + ball(Fraction(self.weights[j]) / self.weights[k]).log()) / 2
+
+    def _extra_cost(self, squared, answer, rival):
+        extras = self.costs[:, answer] - self.costs[:, rival]
+        # Classes with equal scores are added exactly first, or they would hide the far smaller ones.
+        merged = Counter()
+        for k, extra in enumerate(extras):
+            twin = next(
+                j for j in range(k + 1) if (squared[j], self.weights[j]) == (squared[k], self.weights[k])
+            )
+            merged[twin] += extra
+        terms = [k for k in merged if merged[k]]
+        base = min(terms, key=lambda k: squared[k], default=0)
+        return sum((ball(merged[k]) * self._log_odds(squared, k, base).exp() for k in terms), arb(0))
+
+    def admissible(self, X):
+        def loses(squared, j, k):
+            if self.costs is None:
+                return sign(lambda: self._log_odds(squared, k, j)) > 0
+            return sign(lambda: self._extra_cost(squared, j, k)) > 0
+
+        classes = range(len(self.means))
+        rows = self.squared_distances(X)
+        return np.array(
+            [[not any(loses(row, j, k) for k in classes if k != j) for j in classes] for row in rows]
+        )
+
+    def _log_posteriors(self, squared):
+        classes = range(len(self.means))
+        best = min(classes, key=lambda k: squared[k])
+        odds = [self._log_odds(squared, k, best) for k in classes]
+        rest = sum((odds[k].exp() for k in classes if k != best), arb(0)).log1p()
+        return [each - rest for each in odds]
+
+    def predict_log_proba(self, X):
+        return np.array(
+            [nearest(lambda row=row: self._log_posteriors(row)) for row in self.squared_distances(X)]
+        )
+
+    def predict_proba(self, X):
+        rows = self.squared_distances(X)
+        return np.array(
+            [nearest(lambda row=row: [log.exp() for log in self._log_posteriors(row)]) for row in rows]
+        )
+
+    def quadratic_scores(self, X):
+        def scores(row):
+            return [
+                (ball(Fraction(weight)).log() - ball(d)) / 2
+                for d, weight in zip(row, self.weights, strict=True)
+            ]
+
+        return np.array([nearest(lambda row=row: scores(row)) for row in self.squared_distances(X)])
+
+    def linear_scores(self, X):
+        parts = (fractions(X) @ self.inverses[0] @ self.means.T) - (
+            (self.means @ self.inverses[0]) * self.means
+        ).sum(1) / 2
+        return nearest(
+            lambda: [
+                [ball(q) + ball(p).log() for q, p in zip(row, self.priors, strict=True)] for row in parts
+            ]
+        )
+
+
+class Neighbours:
+    """k-NN that tries every choice among the tied rows."""
+
+    def __init__(self, X, y, k=5, weights="uniform", metric="euclidean", ties="exactly-k"):
+        self.X, self.y, self.classes = fractions(X), list(y), sorted(set(y))
+        self.k, self.weights, self.ties = k, weights, ties
+        self.inverse = None if isinstance(metric, str) else from_flint(to_flint(fractions(metric)).inv())
+
+    def _distances(self, x):
+        gaps = self.X - x
+        return (gaps * (gaps if self.inverse is None else gaps @ self.inverse)).sum(axis=1)
+
+    def squared_distances(self, X):
+        return np.array([sorted(self._distances(x))[: self.k] for x in fractions(X)])
+
+    def _split(self, x):
+        rows = sorted(zip(self._distances(x), self.y, strict=True))
+        kth = rows[self.k - 1][0]
+        inside, tied = [row for row in rows if row[0] < kth], [row for row in rows if row[0] == kth]
+        return inside, tied, len(tied) if self.ties == "all" else self.k - len(inside)
+
+    def _votes(self, rows, parts):
+        at_zero = any(squared == 0 for squared, _ in rows)
+        votes = dict.fromkeys(self.classes, arb(0))
+        for (squared, label), part in zip(rows, parts, strict=True):
+            if self.weights == "uniform" or at_zero:
+                weight = arb(int(self.weights == "uniform" or squared == 0))
+            else:
+                weight = 1 / (ball(squared).sqrt() if self.weights == "distance" else ball(squared))
+            votes[label] += ball(Fraction(part)) * weight
+        return list(votes.values())
+
+    def _leaders(self, rows, parts, among):
+        def gap(j, k):
+            votes = self._votes(rows, parts)
+            return votes[j] - votes[k]
+
+        return {j for j in among if all(sign(lambda j=j, k=k: gap(j, k)) >= 0 for k in among if k != j)}
+
+    def admissible(self, X):
+        marks = np.zeros((len(X), len(self.classes)), dtype=bool)
+        for row, x in zip(marks, fractions(X), strict=True):
+            inside, tied, places = self._split(x)
+            for chosen in set(combinations(tied, places)):
+                row[
+                    list(self._leaders([*inside, *chosen], [1] * (len(inside) + places), range(len(row))))
+                ] = True
+        return marks
+
+    def _shared(self, x):
+        inside, tied, places = self._split(x)
+        return inside + tied, [1] * len(inside) + [Fraction(places, len(tied))] * len(tied)
+
+    def predict(self, X):
+        pairs = zip(fractions(X), self.admissible(X), strict=True)
+        return [
+            self.classes[min(self._leaders(*self._shared(x), np.flatnonzero(marks)))] for x, marks in pairs
+        ]
+
+    def predict_proba(self, X):
+        def shares(rows, parts):
+            votes = self._votes(rows, parts)
+            return [vote / sum(votes) for vote in votes]
+
+        return np.array([nearest(lambda split=self._shared(x): shares(*split)) for x in fractions(X)])  # noqa: B008
