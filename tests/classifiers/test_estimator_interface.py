@@ -48,9 +48,7 @@ def test_keeps_its_own_copy(model):
 @each_model
 def test_no_queries_and_one_class(model):
     assert clone(model).fit(X, Y).predict_proba(np.empty((0, 4))).shape == (0, 3)
-    alone = (
-        clone(model).set_params(**{"priors": None} if hasattr(model, "priors") else {}).fit(X, ["only"] * 150)
-    )
+    alone = clone(model).set_params(**{"priors": None} if hasattr(model, "priors") else {}).fit(X, ["only"] * 150)
     assert alone.predict(X[:1]).tolist() == ["only"]
     assert (alone.predict_proba(X[:1]).item(), alone.predict_log_proba(X[:1]).item()) == (1, 0)
 
@@ -63,9 +61,7 @@ def test_works_in_a_pipeline_under_cross_validation(model):
 
 def test_scores_as_scikit_learn_does_and_works_in_a_grid_search():
     for scoring in None, "neg_log_loss":
-        ours, theirs = (
-            cross_val_score(m, X, Y, scoring=scoring) for m in (ec.LDA(), LinearDiscriminantAnalysis())
-        )
+        ours, theirs = (cross_val_score(m, X, Y, scoring=scoring) for m in (ec.LDA(), LinearDiscriminantAnalysis()))
         np.testing.assert_allclose(ours, theirs, atol=1e-12)
     assert GridSearchCV(ec.KNN(), {"k": [5, 119]}).fit(X, Y).best_params_ == {"k": 5}
 
@@ -122,9 +118,7 @@ def test_frames_and_priors_are_matched_by_name():
 
 
 def test_known_parameters_follow_the_order_of_their_labels():
-    model = ec.QDA.from_parameters(
-        [[0], [9]], [[[1]], [[4]]], [0.25, 0.75], classes=["z", "a"], costs=[[0, 7], [1, 0]]
-    )
+    model = ec.QDA.from_parameters([[0], [9]], [[[1]], [[4]]], [0.25, 0.75], classes=["z", "a"], costs=[[0, 7], [1, 0]])
     assert (model.classes_.tolist(), model.priors_.tolist()) == (["a", "z"], [0.75, 0.25])
     assert model.squared_distances([[1]]).tolist() == [[16, 1]]
     assert model.expected_costs([[0]])[0, 0] == pytest.approx(7 / (1 + 1.5 * np.exp(-81 / 8)))

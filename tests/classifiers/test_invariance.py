@@ -33,10 +33,7 @@ def test_an_exact_affine_map_changes_no_bit(model, rng):
     X, y, queries = generators.sample(rng, "plain")
     queries = np.vstack([queries, generators.across_a_boundary(model.fit(X, y), queries)])
     before = [getattr(model, name)(queries) for name in RESULTS]
-    matrix, shift = (
-        fractions(rng.normal(size=(X.shape[1],) * 2) * 10.0 ** rng.integers(-9, 9, X.shape[1])),
-        10**12,
-    )
+    matrix, shift = (fractions(rng.normal(size=(X.shape[1],) * 2) * 10.0 ** rng.integers(-9, 9, X.shape[1])), 10**12)
     model.fit(fractions(X) @ matrix + shift, y)
     for name, expected in zip(RESULTS, before, strict=True):
         assert (getattr(model, name)(fractions(queries) @ matrix + shift) == expected).all()

@@ -58,10 +58,7 @@ def test_digits_are_singular_and_the_pseudo_inverse_drops_their_blank_pixels():
     X, y = load_digits(return_X_y=True)
     with pytest.raises(ec.SingularCovarianceError) as caught:
         ec.LDA().fit(X, y)
-    assert (caught.value.rank, caught.value.dependent_columns) == (
-        61,
-        tuple(np.flatnonzero(X.std(axis=0) == 0)),
-    )
+    assert (caught.value.rank, caught.value.dependent_columns) == (61, tuple(np.flatnonzero(X.std(axis=0) == 0)))
     used = X[:, X.std(axis=0) > 0]
     ours = ec.LDA(singular="pseudo-inverse").fit(X, y).predict_proba(X[:50])
     assert (ours == ec.LDA().fit(used, y).predict_proba(used[:50])).all()

@@ -90,9 +90,7 @@ class Cloud:
         if self.mid is other.mid:
             length = other_length = _lengths(mid, len(self.mid), self.form)
         rounding = gamma(len(self.mid), self.form.unit)
-        radius = length * (other.radius + rounding * other_length) + self.radius * (
-            other_length + other.radius
-        )
+        radius = length * (other.radius + rounding * other_length) + self.radius * (other_length + other.radius)
         return Ball(mid[None], above(radius + self.form.floor)[None])
 
     def entries(self) -> Ball:
@@ -102,9 +100,7 @@ class Cloud:
     def contenders(self) -> Array:
         """Mark the entries that may be the largest in their column."""
         # 4u·length pays for rounding the threshold to our dtype.
-        threshold = self.mid.max(axis=0) - (
-            2 * self.radius + 4 * self.form.unit * (self.length + self.radius)
-        )
+        threshold = self.mid.max(axis=0) - (2 * self.radius + 4 * self.form.unit * (self.length + self.radius))
         return np.asarray(~(self.mid < threshold.astype(self.form.dtype, copy=False)))
 
 

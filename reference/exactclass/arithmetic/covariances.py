@@ -49,10 +49,7 @@ class Definite:
 
     @quietly
     def __init__(
-        self,
-        exact: Rational | Callable[[], Rational],
-        estimate: Ball | None = None,
-        rank_at_most: int | None = None,
+        self, exact: Rational | Callable[[], Rational], estimate: Ball | None = None, rank_at_most: int | None = None
     ) -> None:
         self._exact = exact
         self._rough = rough_whitener(self.matrix if estimate is None else estimate)
@@ -109,9 +106,7 @@ def _log_scale(arithmetic: Arithmetic, whitener: Whitener) -> Any:
     bottom = exact.denominator ** exact.shape[0] << max(-twos, 0)
     bits = max(arithmetic.bits, 48) + 16
     one = arithmetic.number(1)
-    return -2 * (
-        arithmetic.number(Fraction(fixed_log(top, bottom, bits), 2**bits)) + (one.blurred(1 - bits) - one)
-    )
+    return -2 * (arithmetic.number(Fraction(fixed_log(top, bottom, bits), 2**bits)) + (one.blurred(1 - bits) - one))
 
 
 class Pseudo:
@@ -125,9 +120,9 @@ class Pseudo:
         self._basis = (matrix.identity() if others_vanish else matrix)[:, singular.independent]
         self._restricted = Definite(mapped_covariance(self._basis.T, matrix))
         self._gram = Definite(self._basis.T @ self._basis)
-        self.exponents = np.where(
-            matrix.diagonal().numerators != 0, -(matrix.diagonal().exponents() // 2), 0
-        ).astype(np.int32)
+        self.exponents = np.where(matrix.diagonal().numerators != 0, -(matrix.diagonal().exponents() // 2), 0).astype(
+            np.int32
+        )
 
     @cached_property
     def _whitener(self) -> Whitener:

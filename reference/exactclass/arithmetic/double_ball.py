@@ -146,9 +146,7 @@ class DoubleBall(Entries):
         guess = self.of(1 / self.high)
         error = 1 - self * guess
         size = error.magnitude()
-        return (guess + guess * error).widened(
-            np.where(size <= 0.5, 2 * abs(guess.high) * size * size, np.inf)
-        )
+        return (guess + guess * error).widened(np.where(size <= 0.5, 2 * abs(guess.high) * size * size, np.inf))
 
     def sqrt(self) -> Any:
         # For any s > 0, with t = (x − s²)/2s: √x = s + t − 2st²/(s + √x)², and the last is at most 2t²/s.

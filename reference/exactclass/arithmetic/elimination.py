@@ -38,9 +38,7 @@ class Eliminated:
         entries = self._matrix.numerators
         content = gcd(*entries.ravel().tolist()) or 1
         entries = entries // content
-        twos = np.frompyfunc(lambda n: (n & -n).bit_length() - 1 if n else 2**40, 1, 1)(entries).astype(
-            np.int64
-        )
+        twos = np.frompyfunc(lambda n: (n & -n).bit_length() - 1 if n else 2**40, 1, 1)(entries).astype(np.int64)
         exponents = np.diagonal(twos)[:, None] // 2
         exponents = exponents - ((exponents + exponents.T - twos).max(axis=1, initial=0)[:, None] + 1) // 2
         balanced = Rational(entries).scaled(-exponents - exponents.T)
@@ -99,9 +97,7 @@ class Eliminated:
             solution = integers.product(self._adjugate, scaled.numerators)
         else:
             solution = self._adjugate_times(scaled.numerators)
-        unscaled = Rational(
-            solution * factor.denominator, scaled.denominator * self._minors[-1] * factor.numerator
-        )
+        unscaled = Rational(solution * factor.denominator, scaled.denominator * self._minors[-1] * factor.numerator)
         return unscaled.scaled(-exponents)
 
     def log_det(self) -> Real:

@@ -15,7 +15,7 @@ from .double_ball import DoubleBall
 from .entries import Array, Undecided
 from .floats import quietly, require_ieee
 from .long_ball import LongBall
-from .rational import Rational
+from .rational import DenominatorTooLong, Rational
 from .table import Frame, Table
 
 
@@ -105,12 +105,22 @@ def climb(
     """Offer the open rows, of about `width` entries each, to each rung. `settle` marks those it closed."""
     require_ieee()
     is_open = is_open.copy()
+
+    def offer(arithmetic: Arithmetic, rows: Rows) -> None:
+        try:
+            is_open[rows] = ~settle(arithmetic, rows)
+        except Undecided:
+            return
+        except DenominatorTooLong:
+            numbers = np.arange(len(is_open))[rows]
+            if len(numbers) == 1:
+                raise
+            for part in np.array_split(numbers, min(len(numbers), 64)):
+                offer(arithmetic, part)
+
     for arithmetic in ladder:
         for rows in blocks(is_open, max(arithmetic.block_entries // width, 1)):
-            try:
-                is_open[rows] = ~settle(arithmetic, rows)
-            except Undecided:
-                continue
+            offer(arithmetic, rows)
         if not is_open.any():
             return
     raise LimitError(f"row {np.argmax(is_open)} is not settled by {ladder[-1].bits} bits, which is the limit")
@@ -129,11 +139,7 @@ def largest(ladder: Sequence[Arithmetic], shape: tuple[int, int], width: int, ev
 
 
 def nearest(
-    ladder: Sequence[Arithmetic],
-    shape: tuple[int, int],
-    width: int,
-    evaluate: Evaluate,
-    wanted: Array | None = None,
+    ladder: Sequence[Arithmetic], shape: tuple[int, int], width: int, evaluate: Evaluate, wanted: Array | None = None
 ) -> Array:
     """Round each wanted entry correctly. The others are 0."""
     floats = np.zeros(shape)
@@ -152,6 +158,10 @@ def nearest(
 def fractions(shape: tuple[int, int], width: int, evaluate: Evaluate) -> Array:
     """Give a rational result as an array of `Fraction`."""
     values = np.empty(shape, dtype=object)
-    for rows in blocks(np.ones(shape[1], dtype=bool), max(EXACT.block_entries // width, 1)):
-        values[:, rows] = evaluate(EXACT, rows).fractions()
+
+    def settle(arithmetic: Arithmetic, rows: Rows) -> Array:
+        values[:, rows] = evaluate(arithmetic, rows).fractions()
+        return np.array(True)
+
+    climb([EXACT], np.ones(shape[1], dtype=bool), width, settle)
     return values

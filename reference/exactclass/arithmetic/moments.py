@@ -130,9 +130,7 @@ def _object_moments(groups: Sequence[Table], with_products: bool) -> tuple[Ratio
 
 def _sliced_moments(groups: Sequence[Table], with_products: bool) -> tuple[Rational, Rational | None]:
     """Cut floats into slices of 21 bits, whose sums and products BLAS forms without rounding."""
-    largest = np.max(
-        [abs(chunk.floats.astype(np.float64)).max(axis=0) for g in groups for chunk in _chunks(g)], 0
-    )
+    largest = np.max([abs(chunk.floats.astype(np.float64)).max(axis=0) for g in groups for chunk in _chunks(g)], 0)
     tops = np.frexp(largest)[1]
     sums, products = [], _LevelSum()
     for group in steps(groups, "Exact moments"):

@@ -57,9 +57,7 @@ def _spans(matrix: Rational, pivots: Array, residues: Array, prime: int) -> bool
     if not len(basis):
         return False
     guesses = [Rational.of(_small_fractions(column, prime)) for column in residues[needed].T]
-    if all(guess.denominator < prime for guess in guesses) and _gives(
-        matrix[:, basis], stacked(guesses).T, others
-    ):
+    if all(guess.denominator < prime for guess in guesses) and _gives(matrix[:, basis], stacked(guesses).T, others):
         return True
     return _gives(matrix[:, basis], Eliminated(matrix[np.ix_(basis, basis)]).solve(others[basis]), others)
 
@@ -75,11 +73,6 @@ def _small_fractions(residues: Array, prime: int) -> Array:
         remainder, top, earlier, bottom = prime, residue, 0, 1
         while 2 * top * top > prime:
             quotient = remainder // top
-            remainder, top, earlier, bottom = (
-                top,
-                remainder - quotient * top,
-                bottom,
-                earlier - quotient * bottom,
-            )
+            remainder, top, earlier, bottom = (top, remainder - quotient * top, bottom, earlier - quotient * bottom)
         fractions.append(Fraction(top, bottom))
     return np.array(fractions, dtype=object)

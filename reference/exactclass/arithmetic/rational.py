@@ -16,6 +16,10 @@ from .rounding import nearest_quotients
 MOST_DENOMINATOR_BITS = 2**17
 
 
+class DenominatorTooLong(LimitError):
+    """Some fractions have no common denominator within the limit. Fewer of them may have one."""
+
+
 def lowest_bits(floats: Array) -> Array:
     """Give the exponent of each float's lowest set bit; for 0, a number above all exponents."""
     fractions, exponents = np.frexp(floats)
@@ -45,8 +49,8 @@ class Rational(Entries):
         denominator = 1
         for bottom in {bottom for _, bottom in ratios}:
             denominator = lcm(denominator, bottom)
-            if denominator.bit_length() > MOST_DENOMINATOR_BITS:
-                raise LimitError(f"the numbers' common denominator has over {MOST_DENOMINATOR_BITS} bits")
+            if denominator.bit_length() > MOST_DENOMINATOR_BITS and array.size > 1:
+                raise DenominatorTooLong(f"the numbers' common denominator has over {MOST_DENOMINATOR_BITS} bits")
         numerators = [top * (denominator // bottom) for top, bottom in ratios]
         return cls(np.array(numerators, dtype=object).reshape(array.shape), denominator)
 

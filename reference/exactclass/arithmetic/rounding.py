@@ -13,6 +13,7 @@ import numpy as np
 
 from .closed_forms import Exact, sign
 from .entries import Array
+from .floats import require_ieee
 
 # Positive floats are ordered as their bit patterns are.
 _INFINITY_PATTERN = 0x7FF << 52
@@ -28,6 +29,7 @@ def nearest_quotient(numerator: int, denominator: int) -> float:
 
 def nearest_quotients(numerators: Array, denominator: int) -> Array:
     """Round each entry of an object array of integers over one denominator."""
+    require_ieee()
     floats = [nearest_quotient(numerator, denominator) for numerator in numerators.ravel().tolist()]
     return np.array(floats, dtype=np.float64).reshape(numerators.shape)
 

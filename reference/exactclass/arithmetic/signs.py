@@ -71,8 +71,7 @@ def _sign_at(terms: Terms, bits: int) -> int:
     ]
     largest = max(logs)
     total = sum(
-        fixed_exp(log - largest, bits) * (1 if c > 0 else -1)
-        for log, c in zip(logs, terms.values(), strict=True)
+        fixed_exp(log - largest, bits) * (1 if c > 0 else -1) for log, c in zip(logs, terms.values(), strict=True)
     )
     # A log is off by under 2 + ERROR/2 units, and exp has a slope below 2 there.
     error = len(terms) * (2 * (2 + ERROR // 2) + ERROR)

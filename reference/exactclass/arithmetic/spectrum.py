@@ -115,6 +115,4 @@ def _orthogonal(vectors: Rational, bits: int) -> Rational:
 def _in_order(vectors: Rational, values: Rational) -> Spectrum:
     order = np.argsort(-values.numerators[:, 0], kind="stable")
     vectors = vectors[:, order]
-    return Spectrum(
-        vectors * np.where(vectors.diagonal().numerators.T < 0, -1, 1), RoundedDiagonal(values[order])
-    )
+    return Spectrum(vectors * np.where(vectors.diagonal().numerators.T < 0, -1, 1), RoundedDiagonal(values[order]))

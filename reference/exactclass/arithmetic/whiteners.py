@@ -70,9 +70,7 @@ def fine_whitener(matrix: Rational) -> Whitener:
         gain = gain_of(Ball.of(excess))
         if gain >= _LEAST_FINE_GAIN:
             return Whitener(lower, first_exponents.T, excess, gain)
-    raise LimitError(
-        "the covariance has full rank, but its condition number is past the limit of about 1e900"
-    )
+    raise LimitError("the covariance has full rank, but its condition number is past the limit of about 1e900")
 
 
 def _whitening_step(balanced: Array) -> Rational:

@@ -70,8 +70,8 @@ class Classifier(ABC):
         self.fitted_options = deepcopy(self.get_params())
         return self
 
-    def variant(self, **options: Any) -> Self:
-        """Fit a model with some options changed to the same training data."""
+    def _variant(self, **options: Any) -> Self:
+        """Fit a model under another convention to the same training data."""
         model = type(self)(**{**self.fitted_options, **options})
         return model._adopt(model._relearned(self), self.classes_, self.n_features_in_, self._names)
 
@@ -135,9 +135,7 @@ class Classifier(ABC):
         """Change options. They take effect at the next `fit`."""
         for name, value in options.items():
             if name not in self.defaults():
-                raise InputError(
-                    f"{type(self).__name__} has no option {name!r}, only {list(self.defaults())}"
-                )
+                raise InputError(f"{type(self).__name__} has no option {name!r}, only {list(self.defaults())}")
             setattr(self, name, value)
         return self
 

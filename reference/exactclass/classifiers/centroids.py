@@ -17,6 +17,7 @@ from ..formulas import bayes, distances
 from ..inputs import labels, numbers, options
 from ..inputs.covariance import Treatment
 from .base import Classifier, Training
+from .costs import cheapest, expected_costs
 from .estimates import Estimates
 from .gaussians import Gaussians, log_odds
 
@@ -60,6 +61,7 @@ class Known:
         return treatment.given(options.symmetric(values, name, self.means.shape[0]), name)
 
     def covariances(self, values: Any, treatment: Treatment) -> list[Any]:
+        values = options.by_class(values, "covariances", self.given_classes)
         if not hasattr(values, "__len__") or len(values) != len(self.order):
             raise InputError(f"covariances must hold one matrix for each of the {len(self.order)} classes")
         return [self.covariance(values[k], treatment, f"covariances[{k}]") for k in self.order]
@@ -70,11 +72,7 @@ class Known:
         return options.priors(values, self.given_classes)[self.order]
 
     def costs(self, values: Any) -> Rational | None:
-        return (
-            None
-            if values is None
-            else options.costs(values, self.given_classes)[np.ix_(self.order, self.order)]
-        )
+        return None if values is None else options.costs(values, self.given_classes)[np.ix_(self.order, self.order)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,10 +117,8 @@ class CentroidClassifier(Classifier):
         return self.relative_scores(arithmetic, queries)
 
     def _ranking(self, arithmetic: Arithmetic, queries: Table) -> Any:
-        """Give something whose largest entries are the admissible classes."""
-        if self.state.costs is None:
-            return self.relative_scores(arithmetic, queries)
-        return -self._expected_costs(arithmetic, queries, self.state.costs)
+        """Give something whose largest entries are the highest scores."""
+        return self.relative_scores(arithmetic, queries)
 
     def _squared_distances(self, arithmetic: Arithmetic, queries: Table) -> Any:
         return self.gaussians.at(arithmetic).each_class(distances.squared_mahalanobis, queries)
@@ -133,12 +129,7 @@ class CentroidClassifier(Classifier):
     def _log_posterior(self, arithmetic: Arithmetic, queries: Table) -> Any:
         return bayes.log_posterior(*log_odds(self.relative_scores(arithmetic, queries)))
 
-    def _expected_costs(self, arithmetic: Arithmetic, queries: Table, costs: Rational) -> Any:
-        return bayes.expected_costs(arithmetic.number(costs), self._posterior(arithmetic, queries))
-
-    def _for_rows(
-        self, X: Any, formula: Callable[[Arithmetic, Table], Any]
-    ) -> tuple[tuple[int, int], int, Any]:
+    def _for_rows(self, X: Any, formula: Callable[[Arithmetic, Table], Any]) -> tuple[tuple[int, int], int, Any]:
         queries = self.queries(X)
 
         def evaluate(arithmetic: Arithmetic, rows: Rows) -> Any:
@@ -151,6 +142,8 @@ class CentroidClassifier(Classifier):
 
     def admissible(self, X: Any) -> Array:
         """Mark every class that a correct implementation may answer, as booleans (rows, classes)."""
+        if self.state.costs is not None:
+            return cheapest(self.state.costs, *self._for_rows(X, self.relative_scores)).T
         return ladder.largest(DECIDING, *self._for_rows(X, self._ranking)).T
 
     def predict_proba(self, X: Any) -> Array:
@@ -226,4 +219,4 @@ class Discriminant(CentroidClassifier):
     def expected_costs(self, X: Any) -> Array:
         """Give the expected cost of each answer, correctly rounded. Without costs, a mistake costs 1."""
         costs = self.state.costs or Rational.of(1 - np.eye(len(self.classes_), dtype=np.int64))
-        return self._rounded(X, lambda arithmetic, queries: self._expected_costs(arithmetic, queries, costs))
+        return self._rounded(X, lambda each, queries: expected_costs(each, self.relative_scores(each, queries), costs))

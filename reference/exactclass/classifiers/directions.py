@@ -45,9 +45,7 @@ def precise_whitening(covariance: Definite, kind: str) -> Rational:
 
 def separation(covariance: Definite, mean: Rational, rival_mean: Rational, kind: str) -> Array:
     """Split d² between two means over the coordinates of a whitening."""
-    return np.asarray(
-        whitening.separation(precise_whitening(covariance, kind), mean, rival_mean).nearest()[:, 0]
-    )
+    return np.asarray(whitening.separation(precise_whitening(covariance, kind), mean, rival_mean).nearest()[:, 0])
 
 
 def fisher(covariance: Definite, means: Rational, priors: Rational) -> Array:
@@ -58,13 +56,21 @@ def fisher(covariance: Definite, means: Rational, priors: Rational) -> Array:
         return np.zeros((means.shape[0], 0))
     sphering = precise_whitening(covariance, "pca")
     spread = whitening.mapped_covariance(sphering, between)
-    # Adding a multiple of I makes the matrix definite, and keeps its eigenvectors.
-    axes = spectrum(spread + spread.trace().scaled(np.array(-128)) * spread.identity())
+    # Adding a multiple of I makes the matrix definite, and keeps its eigenvectors. It has to be far
+    # below the eigenvalues that count, or their vectors would mix with those of eigenvalue 0.
+    shift = spread.trace()
+    for bits in 128, 384, 1024:
+        shift = shift.scaled(np.array(-bits))
+        axes = spectrum(spread + shift * spread.identity())
+        if axes.values.entries.row(count - 1).item() > 2**64 * shift.item():
+            break
+    else:
+        raise LimitError("Fisher's directions are limited to spreads within a factor 1e440 of each other")
     rows = axes.vectors[:, :count].T @ sphering
 
     within, across = (whitening.mapped_covariance(rows, matrix) for matrix in (covariance.matrix, between))
-    for excess in within - within.identity(), (across - across * across.identity()) / across[:1, :1]:
-        if abs(excess).nearest().max() > 2.0**-70:
+    for product in within, whitening.correlation(across, RoundedDiagonal(across.diagonal())):
+        if abs(product - product.identity()).nearest().max() > 2.0**-70:
             raise LimitError("Fisher's directions could not be verified to within 2^-70")
     floats = rows.nearest()
     largest = np.take_along_axis(floats, abs(floats).argmax(axis=1)[:, None], axis=1)

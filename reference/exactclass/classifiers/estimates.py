@@ -86,10 +86,7 @@ class Estimates:
 
     def prepared(self, treatment: Treatment, name: str, unbiased: bool, index: int = 0) -> Definite | Pseudo:
         """Prove that the pooled covariance, or that of one class, can be used."""
-        exact, estimate = (
-            partial(self.covariance, EXACT, unbiased, index),
-            self.covariance(FLOATS, unbiased, index),
-        )
+        exact, estimate = (partial(self.covariance, EXACT, unbiased, index), self.covariance(FLOATS, unbiased, index))
         return treatment.estimated(exact, estimate, int((self._counts_of(index) - 1).sum()), name)
 
     def prepared_by_priors(

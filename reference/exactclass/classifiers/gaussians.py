@@ -50,7 +50,8 @@ class Stage:
 
     @cached_property
     def _coefficients(self) -> tuple[Any, Any]:
-        return lda_coefficients(self.means, self.covariances[0], self.priors)
+        weights, offsets = lda_coefficients(self.means, self.covariances[0], self.priors.T)
+        return weights, offsets.T
 
     def linear_scores(self, queries: Table) -> Any:
         """Give the LDA scores, with x and the means measured from the frame's origin."""

@@ -144,6 +144,4 @@ def squared_pairs(index: Index, batch: Neighbourhoods, chosen: Array, exact: boo
     shape, width = (1, len(rows)), min(rows.width, 256)
     if exact:
         return np.asarray(ladder.fractions(shape, width, evaluate)[0])
-    return np.asarray(
-        ladder.nearest(index.metric.rounding, shape, width, evaluate, ~queries.equal_rows(rows)[None])[0]
-    )
+    return np.asarray(ladder.nearest(index.metric.rounding, shape, width, evaluate, ~queries.equal_rows(rows)[None])[0])

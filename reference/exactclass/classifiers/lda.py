@@ -14,6 +14,7 @@ from ..arithmetic.table import Table
 from ..errors import InputError, SingularCovarianceError
 from ..formulas import discriminants
 from ..inputs import options
+from ..inputs.labels import label_array, places_among
 from . import directions
 from .centroids import Discriminant, Fitted, Known
 from .estimates import Estimates
@@ -146,8 +147,8 @@ class LDA(Discriminant):
         """Give the columns V, with VᵀΣV = I, along which the class means spread, widest first.
 
         There are as many as the means span, at most K − 1. Each has its largest entry positive.
-        Before rounding, VᵀΣV and the between-class scatter VᵀBV are verified to be I and diagonal to
-        within 2^-70, the latter relative to its largest entry.
+        Before rounding, VᵀΣV is verified to be I, and the correlations in the between-class scatter VᵀBV
+        to be 0, to within 2^-70.
         """
         return directions.fisher(self._definite(), self.gaussians.means, self.gaussians.priors)
 
@@ -163,7 +164,7 @@ class LDA(Discriminant):
 
     def _place(self, label: Any) -> int:
         _ = self.state
-        classes = self.classes_.tolist()
-        if label not in classes:
-            raise InputError(f"{label!r} is not one of the classes {classes}")
-        return int(classes.index(label))
+        (place,) = places_among(self.classes_, label_array([label], "label", 1))
+        if place < 0:
+            raise InputError(f"{label!r} is not one of the classes {self.classes_.tolist()}")
+        return int(place)

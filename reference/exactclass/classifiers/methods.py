@@ -6,9 +6,4 @@ from .lda import LDA
 from .minimum_distance import MinimumDistance
 from .qda import QDA
 
-CLASSIFIERS: dict[str, type[Classifier]] = {
-    "knn": KNN,
-    "minimum-distance": MinimumDistance,
-    "lda": LDA,
-    "qda": QDA,
-}
+CLASSIFIERS: dict[str, type[Classifier]] = {"knn": KNN, "minimum-distance": MinimumDistance, "lda": LDA, "qda": QDA}

@@ -14,9 +14,7 @@ from .centroids import CentroidClassifier, Fitted, Known, own_covariances
 from .estimates import Estimates
 from .gaussians import Gaussians
 
-_REMEDY = (
-    "metric='euclidean' needs no covariance, and QDA has shrinkage=, ridge= and singular='pseudo-inverse'"
-)
+_REMEDY = "metric='euclidean' needs no covariance, and QDA has shrinkage=, ridge= and singular='pseudo-inverse'"
 
 
 class MinimumDistance(CentroidClassifier):

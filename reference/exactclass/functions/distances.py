@@ -45,9 +45,7 @@ def _gaussian(mean: Any, covariance: Any, treatment: Treatment) -> Gaussians:
 
 
 def _treatment(singular: str) -> Treatment:
-    return Treatment.of(
-        singular=singular, remedy=f"singular='pseudo-inverse' defines an answer, and {MATRIX_REMEDY}"
-    )
+    return Treatment.of(singular=singular, remedy=f"singular='pseudo-inverse' defines an answer, and {MATRIX_REMEDY}")
 
 
 def _euclidean(X: Any, mean: Any, formula: Any, exact: bool = False) -> Array:
@@ -86,9 +84,7 @@ def squared_standardised(x: Any, mean: Any, variance: Any, exact: bool = False) 
     return np.asarray((squared.fractions() if options.flag(exact, "exact") else squared.nearest())[:, 0])
 
 
-def squared_mahalanobis(
-    X: Any, mean: Any, covariance: Any, exact: bool = False, singular: str = "raise"
-) -> Array:
+def squared_mahalanobis(X: Any, mean: Any, covariance: Any, exact: bool = False, singular: str = "raise") -> Array:
     """Measure d² = (x − μ)ᵀΣ⁻¹(x − μ). `singular` may be "pseudo-inverse".
 
     Examples
@@ -96,9 +92,7 @@ def squared_mahalanobis(
     >>> squared_mahalanobis([[1, 1], [1, -1]], [0, 0], [[2, 1], [1, 2]], exact=True)
     array([Fraction(2, 3), Fraction(2, 1)], dtype=object)
     """
-    return _measured(
-        X, _gaussian(mean, covariance, _treatment(singular)), distances.squared_mahalanobis, exact
-    )
+    return _measured(X, _gaussian(mean, covariance, _treatment(singular)), distances.squared_mahalanobis, exact)
 
 
 def mahalanobis(X: Any, mean: Any, covariance: Any, singular: str = "raise") -> Array:
@@ -125,9 +119,7 @@ def density(X: Any, mean: Any, covariance: Any) -> Array:
     if _measured(gaussian.means.T.fractions(), gaussian, bayes.log_density, rungs=_DENSITY_RUNGS) > 710:
         is_finite = _measured(rows, gaussian, bayes.log_density, rungs=_DENSITY_RUNGS) <= 710
     densities = np.full(len(rows), np.inf)
-    densities[is_finite] = _measured(
-        rows[np.flatnonzero(is_finite)], gaussian, bayes.density, rungs=_DENSITY_RUNGS
-    )
+    densities[is_finite] = _measured(rows[np.flatnonzero(is_finite)], gaussian, bayes.density, rungs=_DENSITY_RUNGS)
     return densities
 
 

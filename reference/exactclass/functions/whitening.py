@@ -89,9 +89,7 @@ def whitening_map(first: Any, second: Any, exact: bool = False) -> Array:
     try:
         inverted = Square(source)
     except Singular as singular:
-        raise InputError(
-            f"first has rank {singular.independent.sum()} of {size}, so it whitens nothing"
-        ) from None
+        raise InputError(f"first has rank {singular.independent.sum()} of {size}, so it whitens nothing") from None
 
     def evaluate(arithmetic: Arithmetic, columns: Rows) -> Any:
         return whitening.map_between(inverted.at(arithmetic), arithmetic.number(target))[:, columns]
@@ -131,9 +129,7 @@ def contour(mean: Any, covariance: Any, level: Any = 1) -> Contour:
     variances: Rational = axes.values.entries.T
 
     def evaluate(arithmetic: Arithmetic, columns: Rows) -> Any:
-        return whitening.half_length(
-            arithmetic.number(variances[:, columns]), arithmetic.number(squared_radius)
-        )
+        return whitening.half_length(arithmetic.number(variances[:, columns]), arithmetic.number(squared_radius))
 
     lengths = ladder.nearest((DOUBLES, EXACT), (1, centre.shape[0]), 1, evaluate)
     return Contour(centre.nearest()[:, 0], axes.vectors.nearest(), lengths[0])

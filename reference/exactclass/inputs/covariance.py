@@ -53,9 +53,7 @@ class Treatment:
         return self._prepared(name, self.regularised(matrix), None, None)
 
     @quietly
-    def estimated(
-        self, exact: Callable[[], Rational], estimate: Ball, freedom: int, name: str
-    ) -> Definite | Pseudo:
+    def estimated(self, exact: Callable[[], Rational], estimate: Ball, freedom: int, name: str) -> Definite | Pseudo:
         """Prepare a sample covariance with so many degrees of freedom, which bound its rank."""
         rank_at_most = estimate.shape[0] if self.shrinkage or self.ridge else freedom
         return self._prepared(name, partial(self._exact, exact), self.regularised(estimate), rank_at_most)

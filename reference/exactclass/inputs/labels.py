@@ -31,10 +31,10 @@ def encoded(labels: Any, name: str, count: int) -> tuple[Array, Array]:
         present = np.bincount(small) > 0
         places = small if present.all() else (np.cumsum(present) - 1)[small]
         return np.flatnonzero(present).astype(array.dtype), places
-    if array.dtype.kind in "fc" and not np.isfinite(array).all():
+    if array.dtype.kind in "fcmM" and not np.isfinite(array).all():
         row = np.argmin(np.isfinite(array))
         raise InputError(f"{name}[{row}] is {array[row]}, which is not a label")
-    if array.dtype.kind in "biufUS":
+    if array.dtype.kind in "biufUSmM":
         classes, places = np.unique(array, return_inverse=True)
         return classes, places
     return _encoded_objects(list(array), name)
@@ -68,8 +68,13 @@ def places_among(classes: Array, labels: Array) -> Array:
     if classes.dtype.kind == labels.dtype.kind != "O":
         places = np.minimum(np.searchsorted(classes, labels), len(classes) - 1)
         return np.where(classes[places] == labels, places, -1)
-    place_of = {label: place for place, label in enumerate(classes.tolist())}
+    place_of = {label: place for place, label in enumerate(_hashable(classes))}
     try:
-        return np.array([place_of.get(label, -1) for label in labels.tolist()], dtype=np.intp)
+        return np.array([place_of.get(label, -1) for label in _hashable(labels)], dtype=np.intp)
     except TypeError as error:
         raise InputError(f"labels must be hashable: {error}") from None
+
+
+def _hashable(labels: Array) -> list[Any]:
+    # `tolist` would turn times in nanoseconds into plain integers.
+    return list(labels) if labels.dtype.kind in "mM" else list(labels.tolist())

@@ -1,6 +1,7 @@
 """Lists, arrays and data frames of numbers."""
 
 import numbers
+from collections.abc import Sequence
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any
@@ -8,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..arithmetic.entries import Array
-from ..arithmetic.floats import quietly
+from ..arithmetic.floats import quietly, require_ieee
 from ..arithmetic.rational import Rational
 from ..arithmetic.rounding import nearest_quotient
 from ..arithmetic.table import Table
@@ -45,13 +46,9 @@ def samples(values: Any, name: str = "X") -> Table:
 def exact(values: Any, name: str, shape: tuple[int | None, ...]) -> Rational:
     """Take a parameter of the given shape, where None is any length. A vector becomes a column."""
     array = as_array(values, name)
-    if array.ndim != len(shape) or any(
-        want not in (None, got) for want, got in zip(shape, array.shape, strict=True)
-    ):
+    if array.ndim != len(shape) or any(want not in (None, got) for want, got in zip(shape, array.shape, strict=True)):
         wanted = str(shape).replace("None", "any")
-        raise InputError(
-            f"{name} must {f'have shape {wanted}' if shape else 'be one number'}, not {array.shape}"
-        )
+        raise InputError(f"{name} must {f'have shape {wanted}' if shape else 'be one number'}, not {array.shape}")
     if not array.size:
         raise InputError(f"{name} is empty")
     matrix = Rational.of(_checked(array, name).numbers())
@@ -84,7 +81,7 @@ def as_array(values: Any, name: str) -> Array:
         return np.asarray(values)
     if columns := frame_columns(values):
         return as_array([as_array(column, name) for column in columns], name).T
-    if isinstance(values, list | tuple):
+    if isinstance(values, Sequence):
         for index, row in enumerate(values):
             if isinstance(row, np.ma.MaskedArray):
                 as_array(row, f"{name}[{index}]")
@@ -93,7 +90,7 @@ def as_array(values: Any, name: str) -> Array:
     except ValueError:
         raise InputError(f"{name} has rows of different lengths") from None
     may_be_rounded = array.dtype.kind == "f" and (abs(array) >= np.float64(2**53)).any()
-    if array.dtype.kind in "USc" or (may_be_rounded and isinstance(values, list | tuple)):
+    if array.dtype.kind in "USc" or (may_be_rounded and not hasattr(values, "__array__")):
         return np.array(values, dtype=object)
     return array
 
@@ -104,6 +101,7 @@ def _place(name: str, index: Any) -> str:
 
 @quietly
 def _checked(array: Array, name: str) -> Table:
+    require_ieee()
     kind = array.dtype.kind
     if kind in "OUSc":
         return _of_objects(array, name)

@@ -34,9 +34,9 @@ def flag(value: Any, name: str) -> bool:
 def neighbour_count(k: Any, rows: int) -> int:
     """Take k for so many training rows."""
     if isinstance(k, bool) or not isinstance(k, numbers.Integral) or k < 1:
-        raise InputError(f"k must be a whole number of at least 1, not {k!r:.60}")
+        raise InputError("k must be a whole number of at least 1")
     if int(k) > rows:
-        raise InputError(f"k is {k}, but there are only {rows} training rows")
+        raise InputError(f"k is {k if int(k) < 10**18 else 'huge'}, but there are only {rows} training rows")
     return int(k)
 
 
@@ -56,7 +56,7 @@ def positive(value: Any, name: str) -> Rational:
     return number
 
 
-def _by_class(values: Any, name: str, classes: Array) -> Any:
+def by_class(values: Any, name: str, classes: Array) -> Any:
     """Put a dict, or a pandas series, in the order of the classes."""
     if not hasattr(values, "keys"):
         return values
@@ -67,7 +67,7 @@ def _by_class(values: Any, name: str, classes: Array) -> Any:
 
 def priors(values: Any, classes: Array) -> Rational:
     """Take one prior for each class, as a column that sums to exactly 1."""
-    column = exact(_by_class(values, "priors", classes), "priors", (len(classes),))
+    column = exact(by_class(values, "priors", classes), "priors", (len(classes),))
     for place, prior in enumerate(column.fractions()[:, 0]):
         if prior <= 0:
             raise InputError(f"priors[{place}] is {column.nearest()[place, 0]}, but must be above 0")
@@ -79,8 +79,8 @@ def priors(values: Any, classes: Array) -> Rational:
 def costs(values: Any, classes: Array) -> Rational:
     """Take the matrix whose entry [truth, answer] is the cost of that answer."""
     if hasattr(values, "keys"):
-        rows = dict(values.iterrows()) if hasattr(values, "iterrows") else values
-        values = [_by_class(row, "a row of costs", classes) for row in _by_class(rows, "costs", classes)]
+        rows = dict(values.astype(object).iterrows()) if hasattr(values, "iterrows") else values
+        values = [by_class(row, "a row of costs", classes) for row in by_class(rows, "costs", classes)]
     return exact(values, "costs", (len(classes), len(classes)))
 
 

@@ -48,9 +48,7 @@ class Sensitivity:
             pairs = zip(gaussians.covariances, stage.covariances, strict=True)
             self._shapes = [_Shape(exact, factored, exponents) for exact, factored in pairs]
         elif estimates:
-            largest = np.max(
-                [abs(group.floats.astype(np.float64)).max(axis=0) for group in estimates.groups], 0
-            )
+            largest = np.max([abs(group.floats.astype(np.float64)).max(axis=0) for group in estimates.groups], 0)
             self._sizes = np.ldexp(largest, exponents[:, 0])
 
     @quietly
@@ -152,6 +150,4 @@ def _log_sum_of_others(scores: Array) -> Array:
     first, second = scores.max(axis=1, keepdims=True), np.nan_to_num(rivals.max(axis=1, keepdims=True))
     weights = np.exp(scores - first)
     without_leader = second + np.log(np.exp(rivals - second).sum(axis=1, keepdims=True))
-    return np.asarray(
-        np.where(is_leader, without_leader, first + np.log(weights.sum(axis=1, keepdims=True) - weights))
-    )
+    return np.asarray(np.where(is_leader, without_leader, first + np.log(weights.sum(axis=1, keepdims=True) - weights)))

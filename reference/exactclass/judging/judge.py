@@ -61,23 +61,17 @@ def judge(
       row 2: answered 'a', should be 'b': score margin 4
     """
     if not isinstance(model, Classifier):
-        raise InputError(
-            f"model must be an exactclass model, such as ec.LDA().fit(X, y), not {type(model).__name__}"
-        )
+        raise InputError(f"model must be an exactclass model, such as ec.LDA().fit(X, y), not {type(model).__name__}")
     queries = numbers.samples(model.queries(X))
     given = {"probabilities": probabilities, "log_probabilities": log_probabilities}
     given = {kind: values for kind, values in given.items() if values is not None}
     if labels is None and not given:
         raise InputError("there is nothing to judge: pass labels, probabilities or log_probabilities")
     their_labels = None if labels is None else label_array(labels, "labels", len(queries))
-    arrays = {
-        kind: _value_array(values, kind, model.classes_, len(queries)) for kind, values in given.items()
-    }
+    arrays = {kind: _value_array(values, kind, model.classes_, len(queries)) for kind, values in given.items()}
     if precision is None:
         precision = (
-            "float32"
-            if np.float32 in [array.dtype for array in (queries.floats, *arrays.values())]
-            else "float64"
+            "float32" if np.float32 in [array.dtype for array in (queries.floats, *arrays.values())] else "float64"
         )
     options.choice(precision, "precision", tuple(UNITS))
     answers = _answers(model.classes_, their_labels, arrays, _printing(digits, given.values()))
@@ -85,23 +79,13 @@ def judge(
     own = conventions.convention_of(model)
     allowed = conventions.alternatives(own, _pinned(model, own, pin))
     reports = []
-    for convention in [
-        *allowed,
-        *(other for other in conventions.alternatives(own, ()) if other not in allowed),
-    ]:
+    for convention in [*allowed, *(other for other in conventions.alternatives(own, ()) if other not in allowed)]:
         try:
-            reference = Reference(model if convention == own else model.variant(**convention), queries)
+            reference = Reference(model if convention == own else model._variant(**convention), queries)
         except InputError:  # the unbiased divisor is undefined for a class of one row
             continue
         reports.append(
-            Report(
-                reference,
-                answers,
-                their_labels,
-                compare(reference, answers, precision),
-                convention,
-                precision,
-            )
+            Report(reference, answers, their_labels, compare(reference, answers, precision), convention, precision)
         )
         if reports[-1].ok:
             break
@@ -111,9 +95,7 @@ def judge(
 
 
 def _pinned(model: Classifier, own: dict[str, Any], pin: bool | Collection[str]) -> set[str]:
-    asked = (
-        (own if pin else ()) if isinstance(pin, bool | np.bool_) else [pin] if isinstance(pin, str) else pin
-    )
+    asked = (own if pin else ()) if isinstance(pin, bool | np.bool_) else [pin] if isinstance(pin, str) else pin
     names = {options.choice(name, "pin", tuple(conventions.CHOICES)) for name in asked}
     return names | {name for name, value in own.items() if value != model.defaults()[name]}
 
@@ -129,9 +111,7 @@ def _with_notes(report: Report, last: Report) -> Report:
     if report.counts["wrong"] and not last.ok:
         if report.precision == "float64" and _would_pass(report, report.answers, "float32"):
             notes.append("It would be right at precision float32.")
-        floats = (
-            value for array in report.answers.values.values() for value in sampled(array).ravel().tolist()
-        )
+        floats = (value for array in report.answers.values.values() for value in sampled(array).ravel().tolist())
         printing = Printing.of(Decimal(repr(value)) for value in floats)
         if printing and not report.answers.printing:
             printed = replace(report.answers, printing=printing)
@@ -156,21 +136,16 @@ def _printing(digits: int | Printing | None, tables: Collection[Any]) -> Printin
     return Printing(int(digits), int(digits))
 
 
-def _answers(
-    classes: Array, labels: Array | None, arrays: dict[str, Array], printing: Printing | None
-) -> Answers:
+def _answers(classes: Array, labels: Array | None, arrays: dict[str, Array], printing: Printing | None) -> Answers:
     places = None if labels is None else places_among(classes, labels)
     if labels is not None and places is not None and (places < 0).all():
-        raise InputError(
-            f"no label is one of the classes {classes.tolist()}: labels[0] is {labels[:1].tolist()[0]!r}"
-        )
+        raise InputError(f"no label is one of the classes {classes.tolist()}: labels[0] is {labels[:1].tolist()[0]!r}")
     if len({array.shape for array in arrays.values()}) > 1:
         raise InputError("probabilities and log_probabilities must have the same shape")
     given = np.ones(len(classes), dtype=bool)
     given[0] = all(array.shape[1] == len(classes) for array in arrays.values())
     values = {
-        kind: np.broadcast_to(array.astype(np.float64), (len(array), len(classes)))
-        for kind, array in arrays.items()
+        kind: np.broadcast_to(array.astype(np.float64), (len(array), len(classes))) for kind, array in arrays.items()
     }
     return Answers(places, values, given, printing)
 
@@ -185,9 +160,7 @@ def _value_array(values: Any, name: str, classes: Array, rows: int) -> Array:
     if len(classes) == 2 and array.shape == (rows,):
         array = array[:, None]
     elif array.shape != (rows, len(classes)):
-        raise InputError(
-            f"{name} must have shape {(rows, len(classes))}, one column for each class, not {array.shape}"
-        )
+        raise InputError(f"{name} must have shape {(rows, len(classes))}, one column for each class, not {array.shape}")
     try:
         return (
             array

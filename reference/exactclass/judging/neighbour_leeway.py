@@ -85,9 +85,7 @@ def _measured(index: Index, batch: Neighbourhoods) -> tuple[Array, Array, Array]
         distances[:, start : start + step] = np.linalg.norm(gaps, axis=0).reshape(part.sites.shape)
         is_equal[:, start : start + step] = queries.equal_rows(rows).reshape(part.sites.shape)
         marks.append(
-            (np.subtract(rows.floats, queries.floats, dtype=float) * mixer)
-            .sum(axis=1)
-            .reshape(part.sites.shape)
+            (np.subtract(rows.floats, queries.floats, dtype=float) * mixer).sum(axis=1).reshape(part.sites.shape)
         )
     return np.where(is_equal, 0, distances), is_equal, np.hstack(marks)
 

@@ -42,9 +42,7 @@ class Reference:
     @property
     def margin_unit(self) -> str:
         """Say what `margins` measures."""
-        return (
-            "vote share" if isinstance(self.model, KNN) else "expected cost" if self._has_costs else "score"
-        )
+        return "vote share" if isinstance(self.model, KNN) else "expected cost" if self._has_costs else "score"
 
     @quietly
     def margins(self, rows: Array) -> Array:
@@ -66,14 +64,8 @@ class Reference:
             for ballot in self.model.state.ballots(self.queries[rows]):
                 shares = probabilities[ballot.batch.numbers].T
                 counts = np.rint(shares * k)
-                fits = (
-                    (counts / k == shares)
-                    & (ballot.inside <= counts)
-                    & (counts <= ballot.inside + ballot.tied)
-                )
-                marks[ballot.batch.numbers] = (
-                    fits.all(axis=0) & (counts.sum(axis=0) == k) & (ballot.batch.places > 0)
-                )
+                fits = (counts / k == shares) & (ballot.inside <= counts) & (counts <= ballot.inside + ballot.tied)
+                marks[ballot.batch.numbers] = fits.all(axis=0) & (counts.sum(axis=0) == k) & (ballot.batch.places > 0)
         return marks
 
     @quietly

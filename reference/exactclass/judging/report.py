@@ -123,8 +123,7 @@ class Report:
         columns = comparison.columns[rows]
         arrays = (self.answers.values[kind][rows, columns], getattr(self.reference, kind)[rows, columns])
         details = zip(
-            *(part.tolist() for part in (rows, *arrays, classes[columns], comparison.allowances[rows])),
-            strict=True,
+            *(part.tolist() for part in (rows, *arrays, classes[columns], comparison.allowances[rows])), strict=True
         )
         return [
             Mistake(row, _NOUNS[kind], theirs, right, abs(theirs - right), label, allowance)
@@ -136,8 +135,7 @@ class Report:
         counts, total = self.counts, len(self._worst)
         if counts["wrong"]:
             lines = [
-                f"WRONG: {counts['wrong']:,} of {total:,} rows are off by more than "
-                f"{self.precision} rounding explains."
+                f"WRONG: {counts['wrong']:,} of {total:,} rows are off by more than {self.precision} rounding explains."
             ]
         elif counts["inconclusive"]:
             lines = [
@@ -147,9 +145,7 @@ class Report:
         else:
             lines = [f"RIGHT: all {total:,} rows are exact or within {self.precision} rounding."]
         for kind, comparison in self.comparisons.items():
-            tally = ", ".join(
-                f"{count:,} {name}" for name, count in _counts(comparison.verdicts).items() if count
-            )
+            tally = ", ".join(f"{count:,} {name}" for name, count in _counts(comparison.verdicts).items() if count)
             printing = self.answers.printing
             is_printed = printing and kind != "labels" and comparison.verdicts.any()
             digits = f" (allowing for {printing.digits} printed digits)" if printing and is_printed else ""

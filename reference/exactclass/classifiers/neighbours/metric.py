@@ -56,9 +56,7 @@ class Metric:
 
     def _points(self, arithmetic: Arithmetic, rows: Table) -> Any:
         if not isinstance(arithmetic, Floats):
-            return arithmetic.points(
-                rows, Frame.plain(rows.width) if arithmetic == EXACT else self._pair_frame
-            )
+            return arithmetic.points(rows, Frame.plain(rows.width) if arithmetic == EXACT else self._pair_frame)
         floats = np.ascontiguousarray(rows.floats.T, dtype=np.float64)
         points = Ball.of(floats) if rows.source is None else Ball.around(floats)
         return points.scaled(self.frame.exponents) if self.covariance else points

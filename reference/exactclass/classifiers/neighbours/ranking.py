@@ -49,9 +49,7 @@ class Neighbourhoods:
     def with_ties_inside(self, where: Array | bool = True) -> Self:
         """Let all the tied rows in."""
         moved = self.tied * where
-        return replace(
-            self, inside=self.inside + moved, tied=self.tied - moved, places=np.where(where, 0, self.places)
-        )
+        return replace(self, inside=self.inside + moved, tied=self.tied - moved, places=np.where(where, 0, self.places))
 
 
 class Index:
@@ -73,9 +71,7 @@ class Index:
             for query, site in _gathered(self._search.pairs(queries[block], k, slack[block], stretch)):
                 for numbers, sites, is_real in _padded(query + start, site):
                     copies = self.sites.counts[sites] * is_real
-                    yield Neighbourhoods(
-                        numbers, queries[numbers], sites, 0 * copies, copies, np.full(len(numbers), k)
-                    )
+                    yield Neighbourhoods(numbers, queries[numbers], sites, 0 * copies, copies, np.full(len(numbers), k))
 
     def neighbourhoods(self, queries: Table, k: int) -> Iterator[Neighbourhoods]:
         """Yield batches that cover all the queries."""
@@ -95,11 +91,7 @@ class Index:
             entering = part.tied * (upper < kth_smallest(lower, part.tied, part.places))
             tied = (part.tied - entering) * (lower <= kth_smallest(upper, part.tied, part.places))
             places = part.places - entering.sum(axis=0)
-            batch.inside[:, rows], batch.tied[:, rows], batch.places[rows] = (
-                part.inside + entering,
-                tied,
-                places,
-            )
+            batch.inside[:, rows], batch.tied[:, rows], batch.places[rows] = (part.inside + entering, tied, places)
             return np.asarray(_is_plain(tied, places) | ((lower == upper) | ~is_open).all(axis=0))
 
         is_open = ~_is_plain(batch.tied, batch.places)

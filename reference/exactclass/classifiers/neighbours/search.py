@@ -113,9 +113,7 @@ class Search:
         rounding = gamma(self._matrix.shape[1] + 2, _UNIT)
         error = 8 * rounding * squares + _FLOOR**2
         stored = np.sqrt((kth + squares + error) / max(1 - 6 * rounding, 0))
-        return np.asarray(
-            (reach.widened(stored) ** 2 * (1 + 6 * rounding) - squares + error).astype(np.float32)
-        )
+        return np.asarray((reach.widened(stored) ** 2 * (1 + 6 * rounding) - squares + error).astype(np.float32))
 
 
 def _kth_of_bundles(minima: Array, k: int) -> Array:

@@ -40,9 +40,7 @@ def _merged(rows: Table, classes: Array) -> tuple[Array, Array]:
     """Find copies by sorting on a hash. A copy that the hash misses costs only time."""
     mixer = np.sqrt(np.arange(rows.width) * np.pi + 2)
     blocks = np.array_split(rows.floats, rows.floats.size // 2**16 + 1)
-    hashes = np.concatenate(
-        [np.subtract(block, rows.floats[0], dtype=np.float64) @ mixer for block in blocks]
-    )
+    hashes = np.concatenate([np.subtract(block, rows.floats[0], dtype=np.float64) @ mixer for block in blocks])
     in_order = np.sort(hashes)
     if np.count_nonzero(in_order[1:] == in_order[:-1]) < _WORTH_MERGING * len(rows):
         return np.arange(len(rows)), np.ones(len(rows), dtype=np.int64)

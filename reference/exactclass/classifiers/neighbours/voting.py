@@ -80,9 +80,7 @@ class Ballot:
             return shares.replaced(~self.present[:, rows], 1).log() if as_logs else shares
 
         is_split = self.present & (self.present.sum(axis=0) > 1)
-        floats = ladder.nearest(
-            (DOUBLES, LONGS, EXACT), is_split.shape, self._row_entries, evaluate, is_split
-        )
+        floats = ladder.nearest((DOUBLES, LONGS, EXACT), is_split.shape, self._row_entries, evaluate, is_split)
         return np.where(is_split, floats, np.where(self.present, 0, -np.inf) if as_logs else self.present)
 
     @property
@@ -108,14 +106,10 @@ class WeightedBallot(Ballot):
         measured = (batch.inside > 0) | (np.arange(len(batch.sites))[:, None] == unit_site)
         squared = self.index.metric.squared(arithmetic, *self.index.pairs(batch, measured))
         flat = self._weight(squared.real() if arithmetic == EXACT else squared)
-        unit_pair = np.take_along_axis(
-            numbering := measured.cumsum().reshape(measured.shape) - 1, unit_site, 0
-        )
+        unit_pair = np.take_along_axis(numbering := measured.cumsum().reshape(measured.shape) - 1, unit_site, 0)
         weights = flat[0, np.where(measured, numbering, unit_pair)]
         classes = self.index.sites.classes[batch.sites]
-        votes = [
-            neighbours.vote(batch.inside * (classes == c), weights) for c in range(self.index.class_count)
-        ]
+        votes = [neighbours.vote(batch.inside * (classes == c), weights) for c in range(self.index.class_count)]
         return stacked(votes), flat[0, unit_pair]
 
     def admissible(self) -> Array:

@@ -1,0 +1,63 @@
+"""Inputs at the edges of what the classifiers take."""
+
+import ctypes
+import ctypes.util
+import platform
+from collections import deque
+from fractions import Fraction
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import exactclass as ec
+
+
+@pytest.mark.parametrize(("scale", "prior"), [(1, 1e-90), (1e40, 0.25), (1e100, 0.25)])
+def test_a_minor_fisher_direction_is_as_accurate_as_the_major_one(scale, prior):
+    means = np.array([[0, 0, 0], [1, 2, 3], [3, 0, -1]], dtype=object) * [[1], [int(scale)], [1]]
+    directions = ec.LDA.from_parameters(means, np.eye(3), [0.5, 0.5 - prior, prior]).fisher_directions()
+    np.testing.assert_allclose(directions.T, [[1, 2, 3], [3, 0, -1]] / np.sqrt([[14], [10]]), atol=1e-15)
+
+
+def test_covariances_by_label():
+    model = ec.QDA.from_parameters([[0], [0]], {0: [[9]], 1: [[1]]}, classes=[1, 0])
+    assert model.covariances_.ravel().tolist() == [9, 1]
+
+
+def test_dates_as_labels():
+    dates = np.array(["2020-01-01", "2021-01-01"], "M8[ns]")
+    assert ec.KNN(1).fit([[0], [1]], dates).score([[0], [1]], dates) == 1
+
+
+def test_large_integers_beside_floats_in_any_container():
+    costs = pd.DataFrame({0: [0, 2**53 + 1], 1: [2.0**53, 0]})
+    assert ec.LDA.from_parameters([[0], [2]], [[1]], costs=costs).admissible([[1]]).tolist() == [[False, True]]
+    assert ec.mean(deque([[2**53 + 1, 0.5]]), exact=True)[0] == 2**53 + 1
+
+
+def test_long_denominators_that_no_answer_needs_together():
+    tie = ec.QDA.from_parameters(np.zeros((2, 140)), [np.eye(140) * 1e-300] * 2).admissible(np.zeros((1, 140)))
+    assert tie.all()
+    rows = [[Fraction(1, 2**4000 + n)] for n in range(100)]
+    assert ec.squared_euclidean(rows, [0], exact=True).tolist() == [row[0] ** 2 for row in rows]
+
+
+def test_costs_that_tie_on_the_likeliest_class_need_no_exact_solve():
+    rng = np.random.default_rng(0)
+    root, means = rng.normal(size=(500, 250)), np.array([[1000], [0], [1]]) * np.ones(250)
+    costs = [[0, 0, 1, 0], [1, 0, 1, 0], [1, 1, 0, 1], [1, 1, 1, 1]]
+    model = ec.LDA.from_parameters([*means, -means[0]], root.T @ root, costs=costs)
+    assert model.admissible(means[:1]).tolist() == [[False, True, False, True]]
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64" or platform.system() != "Linux", reason="uses glibc's x86 constants")
+def test_another_rounding_mode_is_refused():
+    maths = ctypes.CDLL(ctypes.util.find_library("m"))
+    for mode in 0x400, 0x800, 0xC00:
+        with pytest.raises(RuntimeError, match="not rounded to nearest"):
+            maths.fesetround(mode)
+            try:
+                ec.mean([[0], [0], [1]])
+            finally:
+                maths.fesetround(0)
