@@ -77,11 +77,7 @@ def across_a_boundary(model, queries):
 
 def compare_with_oracle(method, options, X, y, queries, value_rows=None):
     """Assert that all results agree. Give the number of decisions and of values that were compared."""
-    truth = (
-        oracle.Neighbours(X, y, **options)
-        if method == "knn"
-        else oracle.Gaussians.fit(method, X, y, **options)
-    )
+    truth = oracle.Neighbours(X, y, **options) if method == "knn" else oracle.Gaussians.fit(method, X, y, **options)
     is_undefined = method != "knn" and truth.is_singular() and options.get("singular") != "pseudo-inverse"
     try:
         model = CLASSIFIERS[method](**options).fit(X, y)
@@ -101,9 +97,7 @@ def compare_with_oracle(method, options, X, y, queries, value_rows=None):
         assert model.predict(few).tolist() == truth.predict(few)
     else:
         pairs.append((model.predict_log_proba(few), truth.predict_log_proba(few)))
-        pairs.append(
-            (model.scores(few), truth.linear_scores(few) if method == "lda" else truth.quadratic_scores(few))
-        )
+        pairs.append((model.scores(few), truth.linear_scores(few) if method == "lda" else truth.quadratic_scores(few)))
     for ours, theirs in pairs:
         assert oracle.agree(ours, theirs)
     return len(queries), sum(int((~np.isnan(theirs)).sum()) for _, theirs in pairs)

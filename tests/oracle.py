@@ -49,9 +49,7 @@ def nearest(evaluate):
         with ctx.workprec(bits):
             balls = np.asarray(evaluate(), dtype=object)
             ends = [
-                (_rounded_point(entry.lower()), _rounded_point(entry.upper()))
-                if entry.is_finite()
-                else (0, 1)
+                (_rounded_point(entry.lower()), _rounded_point(entry.upper())) if entry.is_finite() else (0, 1)
                 for entry in balls.ravel()
             ]
         floats = np.array([low if low == high else np.nan for low, high in ends]).reshape(balls.shape)
@@ -119,9 +117,7 @@ class Gaussians:
         else:
             covariances = [scatter(group) / (len(group) - unbiased) for group in groups]
             if method == "lda":
-                covariances = [sum(p * each for p, each in zip(priors, covariances, strict=True))] * len(
-                    groups
-                )
+                covariances = [sum(p * each for p, each in zip(priors, covariances, strict=True))] * len(groups)
         a, r = Fraction(options.get("shrinkage", 0)), Fraction(options.get("ridge", 0))
         covariances = [
             (1 - r) * ((1 - a) * c + a * np.trace(c) / len(c) * identity) + r * identity for c in covariances
@@ -145,9 +141,7 @@ class Gaussians:
         # Classes with equal scores are added exactly first, or they would hide the far smaller ones.
         merged = Counter()
         for k, extra in enumerate(extras):
-            twin = next(
-                j for j in range(k + 1) if (squared[j], self.weights[j]) == (squared[k], self.weights[k])
-            )
+            twin = next(j for j in range(k + 1) if (squared[j], self.weights[j]) == (squared[k], self.weights[k]))
             merged[twin] += extra
         terms = [k for k in merged if merged[k]]
         base = min(terms, key=lambda k: squared[k], default=0)
@@ -161,9 +155,7 @@ class Gaussians:
 
         classes = range(len(self.means))
         rows = self.squared_distances(X)
-        return np.array(
-            [[not any(loses(row, j, k) for k in classes if k != j) for j in classes] for row in rows]
-        )
+        return np.array([[not any(loses(row, j, k) for k in classes if k != j) for j in classes] for row in rows])
 
     def _log_posteriors(self, squared):
         classes = range(len(self.means))
@@ -173,33 +165,24 @@ class Gaussians:
         return [each - rest for each in odds]
 
     def predict_log_proba(self, X):
-        return np.array(
-            [nearest(lambda row=row: self._log_posteriors(row)) for row in self.squared_distances(X)]
-        )
+        return np.array([nearest(lambda row=row: self._log_posteriors(row)) for row in self.squared_distances(X)])
 
     def predict_proba(self, X):
         rows = self.squared_distances(X)
-        return np.array(
-            [nearest(lambda row=row: [log.exp() for log in self._log_posteriors(row)]) for row in rows]
-        )
+        return np.array([nearest(lambda row=row: [log.exp() for log in self._log_posteriors(row)]) for row in rows])
 
     def quadratic_scores(self, X):
         def scores(row):
-            return [
-                (ball(Fraction(weight)).log() - ball(d)) / 2
-                for d, weight in zip(row, self.weights, strict=True)
-            ]
+            return [(ball(Fraction(weight)).log() - ball(d)) / 2 for d, weight in zip(row, self.weights, strict=True)]
 
         return np.array([nearest(lambda row=row: scores(row)) for row in self.squared_distances(X)])
 
     def linear_scores(self, X):
-        parts = (fractions(X) @ self.inverses[0] @ self.means.T) - (
-            (self.means @ self.inverses[0]) * self.means
-        ).sum(1) / 2
+        parts = (fractions(X) @ self.inverses[0] @ self.means.T) - ((self.means @ self.inverses[0]) * self.means).sum(
+            1
+        ) / 2
         return nearest(
-            lambda: [
-                [ball(q) + ball(p).log() for q, p in zip(row, self.priors, strict=True)] for row in parts
-            ]
+            lambda: [[ball(q) + ball(p).log() for q, p in zip(row, self.priors, strict=True)] for row in parts]
         )
 
 
@@ -247,9 +230,7 @@ class Neighbours:
         for row, x in zip(marks, fractions(X), strict=True):
             inside, tied, places = self._split(x)
             for chosen in set(combinations(tied, places)):
-                row[
-                    list(self._leaders([*inside, *chosen], [1] * (len(inside) + places), range(len(row))))
-                ] = True
+                row[list(self._leaders([*inside, *chosen], [1] * (len(inside) + places), range(len(row))))] = True
         return marks
 
     def _shared(self, x):
@@ -258,9 +239,7 @@ class Neighbours:
 
     def predict(self, X):
         pairs = zip(fractions(X), self.admissible(X), strict=True)
-        return [
-            self.classes[min(self._leaders(*self._shared(x), np.flatnonzero(marks)))] for x, marks in pairs
-        ]
+        return [self.classes[min(self._leaders(*self._shared(x), np.flatnonzero(marks)))] for x, marks in pairs]
 
     def predict_proba(self, X):
         def shares(rows, parts):

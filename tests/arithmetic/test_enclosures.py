@@ -109,8 +109,7 @@ def holds_function(result, x, function):
 
 
 @pytest.mark.parametrize(
-    ("kind", "name"),
-    [(kind, name) for kind in KINDS for name in FUNCTIONS if (kind, name) != ("ball", "log1p")],
+    ("kind", "name"), [(kind, name) for kind in KINDS for name in FUNCTIONS if (kind, name) != ("ball", "log1p")]
 )
 @given(data=st.data())
 def test_functions(kind, name, data):
@@ -132,9 +131,7 @@ def test_posterior_arithmetic_in_the_far_tail(first, second):
     with ctx.workprec(4000):
         other = oracle.ball(Fraction(second)).exp()
     assert holds_function(weights.total().log1p(), Fraction(first), lambda x: (x.exp() + other).log1p())
-    assert holds_function(
-        (weights / weights.total())[:1], Fraction(first), lambda x: 1 / (1 + other / x.exp())
-    )
+    assert holds_function((weights / weights.total())[:1], Fraction(first), lambda x: 1 / (1 + other / x.exp()))
 
 
 @pytest.mark.parametrize(("kind", "bits"), [(Ball, 44), (DoubleBall, 80)])
@@ -185,9 +182,7 @@ def cloud_holds(points, exact):
 
 @st.composite
 def tables(draw, shape):
-    floats = draw(
-        arrays(float, shape, elements=draw(st.sampled_from([ordinary, any_float])), fill=st.nothing())
-    )
+    floats = draw(arrays(float, shape, elements=draw(st.sampled_from([ordinary, any_float])), fill=st.nothing()))
     exact = fractions(floats) * draw(st.sampled_from([1, Fraction(1, 3)]))
     return table(exact, "X"), exact
 
@@ -196,9 +191,7 @@ def tables(draw, shape):
 @given(tables((4, 3)), arrays(np.int32, (3, 1), elements=st.integers(-40, 40)), st.data())
 def test_clouds(form, rows, exponents, data):
     rows, exact = rows
-    frame = Frame(
-        rows.floats[:1].T * data.draw(st.sampled_from([0, 1])), exponents * data.draw(st.booleans())
-    )
+    frame = Frame(rows.floats[:1].T * data.draw(st.sampled_from([0, 1])), exponents * data.draw(st.booleans()))
     points = Cloud.of(rows, frame, form)
     x = (exact.T - fractions(frame.origin)) * fractions(2.0**frame.exponents)
     (shift, s), (matrix, m) = data.draw(operand("ball", (3, 1))), data.draw(operand("ball", (3, 3)))
@@ -215,9 +208,7 @@ def test_moments(rows):
     rows, exact = rows
     enclosed, summed = (measure([rows[:3], rows[3:]], True) for measure in (float_moments, exact_moments))
     sums, products = np.array([exact[:3].sum(axis=0), exact[3:].sum(axis=0)]).T, exact.T @ exact
-    assert (summed.total_across().fractions() == sums).all() and (
-        (summed @ summed.T).fractions() == products
-    ).all()
+    assert (summed.total_across().fractions() == sums).all() and ((summed @ summed.T).fractions() == products).all()
     centres = fractions(enclosed.centres.mid).T
     shifted = exact - np.repeat(centres, [3, 4], axis=0)
     assert holds(enclosed.products, shifted.T @ shifted) and holds(enclosed.total_across(), sums)

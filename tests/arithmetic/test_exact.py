@@ -25,9 +25,7 @@ positive = st.fractions(Fraction(1, 1000), 1000, max_denominator=1000)
 
 def random_integers(seed, shape, bits):
     rng = random.Random(seed)
-    return np.array([rng.randint(-(2**bits), 2**bits) for _ in range(np.prod(shape))], dtype=object).reshape(
-        shape
-    )
+    return np.array([rng.randint(-(2**bits), 2**bits) for _ in range(np.prod(shape))], dtype=object).reshape(shape)
 
 
 @pytest.mark.parametrize("bits", [0, 1, 15, 16, 17, 31, 32, 200])
@@ -93,12 +91,7 @@ def test_fixed_point_functions(fraction, exponent, argument, bits):
 def test_true_zeros(a, b):
     assert sign(sqrt(a * a * b) + sqrt(b) - sqrt((a + 1) ** 2 * b)) == 0
     assert sign(log(a) + log(b) - log(a * b * 4) + log(Fraction(16)) * Fraction(1, 2)) == 0
-    assert (
-        sign(
-            exp(a) * sqrt(8 * b) * reciprocal(1 + exp(b)) - sqrt(2 * b) * 2 * reciprocal(exp(-a) + exp(b - a))
-        )
-        == 0
-    )
+    assert sign(exp(a) * sqrt(8 * b) * reciprocal(1 + exp(b)) - sqrt(2 * b) * 2 * reciprocal(exp(-a) + exp(b - a))) == 0
 
 
 def test_signs_that_floats_cannot_see():
@@ -115,9 +108,7 @@ def test_signs_that_floats_cannot_see():
 def test_nearest_float_of_closed_forms(a, b, q):
     ours = [nearest_float(value) for value in (sqrt(a) - sqrt(b), log(a) + q, exp(q) * b)]
     x, y, z = (lambda value=value: oracle.ball(value) for value in (a, b, q))
-    assert (
-        ours == oracle.nearest(lambda: [x().sqrt() - y().sqrt(), x().log() + z(), z().exp() * y()]).tolist()
-    )
+    assert ours == oracle.nearest(lambda: [x().sqrt() - y().sqrt(), x().log() + z(), z().exp() * y()]).tolist()
 
 
 @pytest.mark.parametrize(

@@ -13,9 +13,7 @@ def run(tmp_path, monkeypatch, capsys):
 
     def run(command, **files):
         for name, content in files.items():
-            (tmp_path / f"{name}.csv").write_bytes(
-                content if isinstance(content, bytes) else content.encode()
-            )
+            (tmp_path / f"{name}.csv").write_bytes(content if isinstance(content, bytes) else content.encode())
         status = main(shlex.split(command) if isinstance(command, str) else command)
         out, err = capsys.readouterr()
         return SimpleNamespace(status=status, out=out, err=err)

@@ -113,8 +113,7 @@ def test_discriminants(sample):
     close(model.predict_log_proba(queries), special.log_softmax(scores, axis=1))
     close(model.expected_costs(queries), special.softmax(scores, axis=1) @ costs)
     close(
-        model.penalised_distances(queries),
-        np.array([quadratic(queries, m, C) for m in means]).T / 2 - np.log(priors),
+        model.penalised_distances(queries), np.array([quadratic(queries, m, C) for m in means]).T / 2 - np.log(priors)
     )
     w, b = model.boundary(2, 0)
     close(queries @ w + b, scores[:, 2] - scores[:, 0])
@@ -139,9 +138,7 @@ def test_neighbours(weights, power, sample):
     X, y, queries = sample
     distances = np.linalg.norm(queries[:, None] - X, axis=2)
     nearest = distances.argsort(axis=1)[:, :5]
-    votes = (
-        np.eye(3)[y[nearest]] * np.take_along_axis(distances, nearest, axis=1)[:, :, None] ** -power
-    ).sum(axis=1)
+    votes = (np.eye(3)[y[nearest]] * np.take_along_axis(distances, nearest, axis=1)[:, :, None] ** -power).sum(axis=1)
     model = ec.KNN(weights=weights).fit(X, y)
     close(model.scores(queries), votes / votes.sum(axis=1, keepdims=True))
     close(np.exp(model.predict_log_proba(queries)), votes / votes.sum(axis=1, keepdims=True))

@@ -16,14 +16,8 @@ from tests.oracle import ball, fractions
 
 def cholesky_inverse(covariance):
     """Row i of L⁻¹ is the last row of the inverse of the leading block, over the root of its last entry."""
-    rows = [
-        oracle.from_flint(oracle.to_flint(covariance[:i, :i]).inv())[-1]
-        for i in range(1, len(covariance) + 1)
-    ]
-    return [
-        [ball(entry) / ball(row[-1]).sqrt() for entry in row] + [arb(0)] * (len(rows) - len(row))
-        for row in rows
-    ]
+    rows = [oracle.from_flint(oracle.to_flint(covariance[:i, :i]).inv())[-1] for i in range(1, len(covariance) + 1)]
+    return [[ball(entry) / ball(row[-1]).sqrt() for entry in row] + [arb(0)] * (len(rows) - len(row)) for row in rows]
 
 
 def compare_functions(X, queries):
@@ -48,19 +42,10 @@ def compare_functions(X, queries):
     ]
     if oracle.to_flint(covariance).det():
         pairs += [
-            (
-                ec.mahalanobis(queries, mean, covariance),
-                oracle.nearest(lambda: [ball(d).sqrt() for d in squared]),
-            ),
+            (ec.mahalanobis(queries, mean, covariance), oracle.nearest(lambda: [ball(d).sqrt() for d in squared])),
             (ec.log_density(queries, mean, covariance), oracle.nearest(log_densities)),
-            (
-                ec.density(queries, mean, covariance),
-                oracle.nearest(lambda: [log.exp() for log in log_densities()]),
-            ),
-            (
-                ec.whitening_matrix(covariance, "cholesky"),
-                oracle.nearest(lambda: cholesky_inverse(covariance)),
-            ),
+            (ec.density(queries, mean, covariance), oracle.nearest(lambda: [log.exp() for log in log_densities()])),
+            (ec.whitening_matrix(covariance, "cholesky"), oracle.nearest(lambda: cholesky_inverse(covariance))),
             (ec.whitening_map(covariance, inverse), rounded(inverse @ inverse)),
         ]
     for ours, theirs in pairs:

@@ -37,11 +37,7 @@ MASKED = np.ma.array(X, mask=np.arange(12) == 3)
         (lambda: ec.covariance(X, unbiased="no"), "unbiased must be True or False"),
         (lambda: ec.LDA().fit(X, Y).predict([[1, 2, 3]]), "X has 3 columns, but 2"),
         (
-            lambda: (
-                ec.LDA()
-                .fit(pd.DataFrame(X, columns=["a", "b"]), Y)
-                .predict(pd.DataFrame(X, columns=["a", "c"]))
-            ),
+            lambda: ec.LDA().fit(pd.DataFrame(X, columns=["a", "b"]), Y).predict(pd.DataFrame(X, columns=["a", "c"])),
             "lacks",
         ),
         (lambda: ec.LDA().predict(X), "not fitted"),
@@ -65,10 +61,7 @@ MASKED = np.ma.array(X, mask=np.arange(12) == 3)
         (lambda: ec.LDA().fit(X, Y).boundary(0, 2), "2 is not one of the classes"),
         (lambda: ec.LDA.from_parameters([[0], [1]], [[1]], classes=["a", "a"]), "distinct"),
         (lambda: ec.QDA.from_parameters([[0], [1]], [[[1]]]), "one matrix for each of the 2"),
-        (
-            lambda: ec.mahalanobis(X, [0, 0], [[2, 1], [1.5, 2]]),
-            r"not symmetric: \[0, 1\] is 1.0 and \[1, 0\] is 1.5",
-        ),
+        (lambda: ec.mahalanobis(X, [0, 0], [[2, 1], [1.5, 2]]), r"not symmetric: \[0, 1\] is 1.0 and \[1, 0\] is 1.5"),
         (lambda: ec.mahalanobis(X, [0, 0], [[1]]), r"covariance must have shape \(2, 2\)"),
         (lambda: ec.whitening_matrix([[1, 0]]), "must be square"),
         (lambda: ec.whitening_matrix([[1]], "white"), "kind must be one of"),
@@ -126,8 +119,8 @@ def test_the_callers_float_settings_do_not_matter():
         for model in ec.KNN(3, "distance"), ec.QDA(), ec.MinimumDistance():
             tiny = np.array(X) * 1e-200
             assert (
-                ec.judge(
-                    model.fit(tiny, Y), tiny, probabilities=model.predict_proba(tiny) * (1 + 2e-16)
-                ).counts["wrong"]
+                ec.judge(model.fit(tiny, Y), tiny, probabilities=model.predict_proba(tiny) * (1 + 2e-16)).counts[
+                    "wrong"
+                ]
                 == 0
             )

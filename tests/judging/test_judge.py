@@ -16,9 +16,7 @@ LINE = ec.LDA().fit([[0], [2], [4], [6]], ["a", "a", "b", "b"])  # the log-odds 
 
 def judged(ours, theirs, X, y, queries=None, **options):
     queries, theirs = X if queries is None else queries, theirs.fit(X, y)
-    return ec.judge(
-        ours.fit(X, y), queries, theirs.predict(queries), theirs.predict_proba(queries), **options
-    )
+    return ec.judge(ours.fit(X, y), queries, theirs.predict(queries), theirs.predict_proba(queries), **options)
 
 
 @pytest.mark.parametrize("load", [load_iris, load_wine, load_breast_cancer])
@@ -39,9 +37,7 @@ def test_timestamps_separate_the_solvers():
     assert judged(ec.LDA(), LinearDiscriminantAnalysis(solver="lsqr"), X + 1.7e9, Y).counts["wrong"] > 90
     assert judged(ec.KNN(), KNeighborsClassifier(algorithm="brute"), X + 1.7e9, Y).counts["wrong"] > 50
     rows = X + 1.7e9
-    assert not ec.judge(
-        ec.MinimumDistance().fit(rows, Y), rows, NearestCentroid().fit(rows, Y).predict(rows)
-    ).ok
+    assert not ec.judge(ec.MinimumDistance().fit(rows, Y), rows, NearestCentroid().fit(rows, Y).predict(rows)).ok
 
 
 def test_each_verdict_on_a_label():
@@ -88,10 +84,7 @@ def test_pooling_by_priors_is_named():
 def test_any_choice_among_tied_neighbours_is_exact():
     model = ec.KNN(k=2).fit([[0], [1], [-1], [1], [1]], [0, 0, 1, 1, 1])
     shares = [[1, 0], [0.5, 0.5], [5 / 8, 3 / 8], [0, 1], [0.9, 0.9]]
-    assert (
-        ec.judge(model, [[0]] * 5, probabilities=shares, pin=True).verdicts.tolist()
-        == ["exact"] * 3 + ["wrong"] * 2
-    )
+    assert ec.judge(model, [[0]] * 5, probabilities=shares, pin=True).verdicts.tolist() == ["exact"] * 3 + ["wrong"] * 2
     assert ec.judge(model, [[0]], probabilities=[[0.4, 0.6]]).options == {"ties": "all"}
 
 
@@ -99,9 +92,7 @@ def test_printed_digits_count():
     model = ec.LDA().fit(X, Y)
     truth = model.predict_proba(X)
     for style in ".6f", ".6g":
-        assert ec.judge(
-            model, X, probabilities=[[Decimal(format(p, style)) for p in row] for row in truth]
-        ).ok
+        assert ec.judge(model, X, probabilities=[[Decimal(format(p, style)) for p in row] for row in truth]).ok
     assert not ec.judge(model, X, probabilities=[[Decimal(f"{p:.4f}00") for p in row] for row in truth]).ok
     assert "with digits=4" in str(ec.judge(model, X, probabilities=truth.round(4)))
     assert ec.judge(model, X, probabilities=truth.round(4), digits=4).ok

@@ -18,8 +18,7 @@ def read(path, label):
 
 
 @pytest.mark.parametrize(
-    ("model", "train_errors", "test_errors"),
-    [(ec.LDA(), 167, 257), (ec.QDA(), 6, 244), (ec.KNN(k=1), 0, 202)],
+    ("model", "train_errors", "test_errors"), [(ec.LDA(), 167, 257), (ec.QDA(), 6, 244), (ec.KNN(k=1), 0, 202)]
 )
 def test_vowel_errors(shared, model, train_errors, test_errors):
     train, test = (read(shared / f"data/vowel_{part}.csv", "y") for part in ("train", "test"))
@@ -50,23 +49,17 @@ def test_stock_market_ties_are_those_of_the_decimals(shared):
     thousandths = (lags * 1000).astype(int)[:, 0]
     gaps = abs(thousandths[998:, None] - thousandths[:998])
     is_nearest = gaps == gaps.min(axis=1, keepdims=True)
-    expected = np.array(
-        [(is_nearest & (y[:998] == label).to_numpy()).any(axis=1) for label in ("Down", "Up")]
-    ).T
+    expected = np.array([(is_nearest & (y[:998] == label).to_numpy()).any(axis=1) for label in ("Down", "Up")]).T
     assert expected.all(axis=1).any()
     assert (ec.KNN(k=1).fit(lags[:998], y[:998]).admissible(lags[998:]) == expected).all()
-    assert (
-        ec.KNN(k=1).fit(lags[:998].astype(float), y[:998]).admissible(lags[998:].astype(float)) != expected
-    ).any()
+    assert (ec.KNN(k=1).fit(lags[:998].astype(float), y[:998]).admissible(lags[998:].astype(float)) != expected).any()
 
 
 @pytest.mark.parametrize("column", ["ZCA", "PCA", "Cholesky", "ZCA-cor", "PCA-cor"])
 def test_kessy_table_of_whitenings(shared, column):
     published = pd.read_csv(shared / "data/kessy_table2.csv")[column]
     covariance = ec.covariance(load_iris().data, unbiased=True)
-    cross = (
-        ec.whitening_matrix(covariance, column.lower().replace("cholesky", "cholesky-precision")) @ covariance
-    )
+    cross = ec.whitening_matrix(covariance, column.lower().replace("cholesky", "cholesky-precision")) @ covariance
     correlations = cross / np.sqrt(np.diag(covariance))
     ours = [*np.diag(correlations), np.trace(cross), np.trace(correlations)]
     ours += [(matrix**2).sum(axis=1).max() for matrix in (cross, correlations)]
@@ -77,11 +70,7 @@ def nist(path):
     text = path.read_text()
     certified = re.search(r"Standard Deviation.*?(\d\.\d+(E[-+]\d+)?|\b1\b(?!\)))", text)[1]
     rows = [line.split() for line in text.rpartition("Data:")[2].splitlines()[1:] if line.strip(" -")]
-    return (
-        [[Decimal(row[-1])] for row in rows],
-        [row[0] if len(row) > 1 else "" for row in rows],
-        Decimal(certified),
-    )
+    return ([[Decimal(row[-1])] for row in rows], [row[0] if len(row) > 1 else "" for row in rows], Decimal(certified))
 
 
 def deviation(X, y):

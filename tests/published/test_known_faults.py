@@ -22,18 +22,12 @@ def check_classifier(case, convention, expected, X, queries):
     given = case["parameters"]
     if case["method"] == "knn":
         model = ec.KNN(
-            given["k"],
-            given.get("weights", "uniform"),
-            ties="all" if convention == "all-ties" else "exactly-k",
+            given["k"], given.get("weights", "uniform"), ties="all" if convention == "all-ties" else "exactly-k"
         )
     elif case["method"] == "centroid":
         model = ec.MinimumDistance()
     else:
-        options = {
-            "priors": given.get("priors"),
-            "ridge": given.get("reg_param", 0),
-            "unbiased": "-" in convention,
-        }
+        options = {"priors": given.get("priors"), "ridge": given.get("reg_param", 0), "unbiased": "-" in convention}
         pooling = "priors" if convention == "prior" else "counts"
         model = ec.LDA(**options, pooling=pooling) if case["method"] == "lda" else ec.QDA(**options)
     if "ignore_columns" in given or "singular" in expected:
@@ -60,14 +54,10 @@ def check_classifier(case, convention, expected, X, queries):
 
 
 def check_function(case, convention, expected, X, queries):
-    covariance = ec.covariance(X, unbiased=convention == "n-1", exact=True) * (
-        len(X) if convention == "scatter" else 1
-    )
+    covariance = ec.covariance(X, unbiased=convention == "n-1", exact=True) * (len(X) if convention == "scatter" else 1)
     if "singular" in expected:
         with pytest.raises(ec.SingularCovarianceError):
-            ec.whitening_matrix(covariance) if case["method"] == "whiten" else ec.mahalanobis(
-                queries, X[0], covariance
-            )
+            ec.whitening_matrix(covariance) if case["method"] == "whiten" else ec.mahalanobis(queries, X[0], covariance)
     elif case["method"] == "mahalanobis":
         arguments, squared = (queries, ec.mean(X, exact=True), covariance), values(expected["d2"])[:, 0]
         assert (ec.squared_mahalanobis(*arguments, exact=True) == squared).all()
@@ -84,9 +74,7 @@ def test_known_fault(shared, number):
     cases = json.loads((shared / "cases/known-faults.json").read_text())
     assert len(cases) == 49
     case = cases[number]
-    X, queries = (
-        np.array(case[key], dtype=case["parameters"].get("dtype", float)) for key in ("X", "queries")
-    )
+    X, queries = (np.array(case[key], dtype=case["parameters"].get("dtype", float)) for key in ("X", "queries"))
     check = check_classifier if case["y"] else check_function
     for convention, expected in case["expected"].items():
         check(case, convention, expected, X, queries)

@@ -33,11 +33,7 @@ def test_correlation_and_then_the_prior_change_the_answer():
     assert model.squared_distances(x, exact=True).tolist() == [[F(8, 3), F(14, 3)]]
     below = Decimal("0.7310585786300048792511592418")  # e/(1 + e) goes on 218…
     priors = [F(1, 2), F(below), F(below) + F(1, 10**28)]
-    assert [ec.LDA.from_parameters(means, COVARIANCE, [1 - p, p]).predict(x).item() for p in priors] == [
-        0,
-        0,
-        1,
-    ]
+    assert [ec.LDA.from_parameters(means, COVARIANCE, [1 - p, p]).predict(x).item() for p in priors] == [0, 0, 1]
 
 
 def test_equally_long_steps_differ_in_mahalanobis_distance():

@@ -40,9 +40,7 @@ def read_answers(path: str, answer_column: str | None, dataset: Dataset, count: 
     if len(sheet) != count:
         raise InputError(f"{path} has {len(sheet)} rows of answers, but there are {count} queries")
     label, valued = (
-        _by_name(sheet, answer_column, dataset)
-        if sheet.header
-        else _by_position(sheet, answer_column, classes)
+        _by_name(sheet, answer_column, dataset) if sheet.header else _by_position(sheet, answer_column, classes)
     )
 
     answers: dict[str, Any] = {}
@@ -55,22 +53,15 @@ def read_answers(path: str, answer_column: str | None, dataset: Dataset, count: 
             answers[kind] = sheet.floats([columns[name] for name in classes])
     if valued and sheet.is_text:
         printed = (
-            row[j]
-            for row in sheet.rows(sampled(range(count)))
-            for each in valued.values()
-            for j in each.values()
+            row[j] for row in sheet.rows(sampled(range(count))) for each in valued.values() for j in each.values()
         )
-        answers["digits"] = Printing.of(
-            Decimal(cells.with_point(cell)) for cell in printed if cells.is_number(cell)
-        )
+        answers["digits"] = Printing.of(Decimal(cells.with_point(cell)) for cell in printed if cells.is_number(cell))
     if label is not None:
         texts = sheet.text(label)
         meant = {text: dataset.class_named(text) or cells.tidy(text) for text in dict.fromkeys(texts)}
         for text, name in meant.items():
             if name not in classes and cells.is_missing(name):
-                raise InputError(
-                    f"{sheet.place(texts.index(text))}, column {sheet.column_name(label)}: no label"
-                )
+                raise InputError(f"{sheet.place(texts.index(text))}, column {sheet.column_name(label)}: no label")
         answers["labels"] = np.array([meant[text] for text in texts], dtype=object)
     return answers
 
@@ -86,9 +77,7 @@ def _class_column(name: str, dataset: Dataset) -> tuple[str, str] | None:
     return None
 
 
-def _by_name(
-    sheet: Sheet, answer_column: str | None, dataset: Dataset
-) -> tuple[int | None, dict[str, dict[str, int]]]:
+def _by_name(sheet: Sheet, answer_column: str | None, dataset: Dataset) -> tuple[int | None, dict[str, dict[str, int]]]:
     assert sheet.header
     columns = sorted(set(range(sheet.width)) - spare_columns(sheet))
     label = named_column(sheet, answer_column) if answer_column else None
@@ -120,11 +109,7 @@ def _by_position(
 ) -> tuple[int | None, dict[str, dict[str, int]]]:
     columns = sorted(set(range(sheet.width)) - spare_columns(sheet))
     label = (
-        named_column(sheet, answer_column)
-        if answer_column
-        else 0
-        if len(columns) in (1, len(classes) + 1)
-        else None
+        named_column(sheet, answer_column) if answer_column else 0 if len(columns) in (1, len(classes) + 1) else None
     )
     rest = [column for column in columns if column != label]
     if len(rest) not in (0, len(classes)):

@@ -39,9 +39,7 @@ def is_number(cell: str) -> bool:
 def number(cell: str) -> int | float | Fraction:
     """Take the decimal that a cell spells. An error's text follows the cell's name."""
     if not is_number(cell):
-        raise InputError(
-            f"is {cell!r:.40}, " + ("a missing value" if is_missing(cell) else "which is not a number")
-        )
+        raise InputError(f"is {cell!r:.40}, " + ("a missing value" if is_missing(cell) else "which is not a number"))
     try:
         return plain_number(Decimal(with_point(cell)))
     except InvalidOperation:

@@ -56,11 +56,7 @@ def run_predict(arguments: argparse.Namespace) -> int:
     prefixes = {"probabilities": "p_", "log_probabilities": "log_p_"}
     writer = csv.writer(sys.stdout, lineterminator="\n")
     writer.writerow(
-        [
-            "prediction",
-            "admissible",
-            *(prefixes[kind] + cells.printable(label) for kind in values for label in classes),
-        ]
+        ["prediction", "admissible", *(prefixes[kind] + cells.printable(label) for kind in values for label in classes)]
     )
     for prediction, tied, *numbers in zip(predictions.tolist(), admissible, *values.values(), strict=True):
         choices = shown[prediction] if len(tied) == 1 else cells.as_text("|".join(tied))
@@ -74,12 +70,8 @@ def add_judge_arguments(parser: argparse.ArgumentParser) -> None:
         "answers", metavar="ANSWERS", help="a label, probabilities named p_CLASS, or both, for each query"
     )
     parser.add_argument("--answer", metavar="COLUMN", help="the column of ANSWERS that holds the labels")
-    parser.add_argument(
-        "--precision", choices=UNITS, help="what the implementation computes in (default float64)"
-    )
-    parser.add_argument(
-        "--all", action="store_true", help=f"list every wrong answer, not the first {ROWS_SHOWN}"
-    )
+    parser.add_argument("--precision", choices=UNITS, help="what the implementation computes in (default float64)")
+    parser.add_argument("--all", action="store_true", help=f"list every wrong answer, not the first {ROWS_SHOWN}")
 
 
 def run_judge(arguments: argparse.Namespace) -> int:

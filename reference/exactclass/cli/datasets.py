@@ -29,9 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("queries", metavar="QUERIES", help="rows to classify; columns are matched by name")
     group = parser.add_argument_group("reading files")
     source = group.add_mutually_exclusive_group(required=True)
-    source.add_argument(
-        "--label", metavar="COLUMN", help="the label column of TRAIN: a name, or a number from 1"
-    )
+    source.add_argument("--label", metavar="COLUMN", help="the label column of TRAIN: a name, or a number from 1")
     source.add_argument("--labels", metavar="FILE", help="a file with one label for each row of TRAIN")
     group.add_argument("--features", metavar="A,B", help="use only these columns")
     group.add_argument("--ignore", metavar="A,B", help="leave these columns out")
@@ -39,9 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--header", action=argparse.BooleanOptionalAction, help="whether TRAIN and QUERIES have a header"
     )
     group.add_argument("--decimal-comma", action="store_true", help="read 1,234 as 1.234")
-    group.add_argument(
-        "--verbatim-labels", action="store_true", help="let NA be a label, and a differ from A"
-    )
+    group.add_argument("--verbatim-labels", action="store_true", help="let NA be a label, and a differ from A")
 
 
 def find_column(sheet: Sheet, name: str) -> int | None:
@@ -80,9 +76,7 @@ def spare_columns(sheet: Sheet) -> set[int]:
     for column, name in enumerate(sheet.header or [""] * sheet.width):
         if re.fullmatch(r"(Unnamed: \d+(\.\d+)?)?", name):
             is_row_names = sheet.header is not None and column == len(spare)
-            is_edge = sheet.header is not None or (
-                column == sheet.width - 1 and not next(sheet.rows([0]))[-1].strip()
-            )
+            is_edge = sheet.header is not None or (column == sheet.width - 1 and not next(sheet.rows([0]))[-1].strip())
             if is_row_names or (is_edge and not "".join(sheet.text(column)).strip()):
                 spare.add(column)
     return spare
@@ -191,9 +185,7 @@ def _label_file(path: str, count: int) -> tuple[Sheet, int]:
     )
     columns = sorted(set(range(sheet.width)) - spare_columns(sheet))
     if len(columns) != 1 or len(sheet) != count:
-        raise InputError(
-            f"{path} must have one column of {count} labels, but has {len(columns)} of {len(sheet)}"
-        )
+        raise InputError(f"{path} must have one column of {count} labels, but has {len(columns)} of {len(sheet)}")
     return sheet, columns[0]
 
 
@@ -231,9 +223,7 @@ def read_queries(arguments: argparse.Namespace, dataset: Dataset) -> Table:
     if names and sheet.header and sheet.header != train.header:
         found = [find_column(sheet, name) for name in names]
         if missing := [name for name, column in zip(names, found, strict=True) if column is None]:
-            raise InputError(
-                f"{sheet.path} lacks the columns {_listed(missing)}; it has {_listed(sheet.header)}"
-            )
+            raise InputError(f"{sheet.path} lacks the columns {_listed(missing)}; it has {_listed(sheet.header)}")
         return sheet.table([column for column in found if column is not None])
 
     # The file may hold all the training file's columns, all but the label, or only the features.
@@ -242,6 +232,4 @@ def read_queries(arguments: argparse.Namespace, dataset: Dataset) -> Table:
     for columns in whole, [column for column in whole if column != dataset.label], sorted(dataset.features):
         if len(columns) == len(own) and set(dataset.features) <= set(columns):
             return sheet.table([own[columns.index(column)] for column in dataset.features])
-    raise InputError(
-        f"{sheet.path} has {len(own)} columns, but {train.path} has {len(dataset.features)} features"
-    )
+    raise InputError(f"{sheet.path} has {len(own)} columns, but {train.path} has {len(dataset.features)} features")

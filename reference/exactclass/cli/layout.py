@@ -67,25 +67,16 @@ def header_and_start(
     valued = [j for j in range(width) if 2 * sum(hints.is_value(row[j]) for row in full) >= len(full)]
     if not valued:
         raise InputError(f"{place(len(rows) - 1)}: no column holds the numbers or labels expected")
-    start = next(
-        i for i, row in enumerate(rows) if len(row) == width and any(hints.is_value(row[j]) for j in valued)
-    )
+    start = next(i for i, row in enumerate(rows) if len(row) == width and any(hints.is_value(row[j]) for j in valued))
 
     above = rows[start - 1] if start else []
     is_header_above = len(above) in (width, width - 1) and _filled(above) >= max(_filled(rows[-1]) - 1, 1)
     if hints.has_header is not False and not is_header_above:
         is_mixed = any(
-            not hints.is_value(cell) and not cells.is_missing(cell)
-            for j, cell in enumerate(rows[start])
-            if j in valued
+            not hints.is_value(cell) and not cells.is_missing(cell) for j, cell in enumerate(rows[start]) if j in valued
         )
         is_unnamed_first = 0 in valued and width > 1 and not rows[start][0].strip()
-        if (
-            hints.has_header
-            or is_mixed
-            or is_unnamed_first
-            or hints.is_header(rows[start], len(lines) - start - 1)
-        ):
+        if hints.has_header or is_mixed or is_unnamed_first or hints.is_header(rows[start], len(lines) - start - 1):
             start, is_header_above = start + 1, True
     has_header = is_header_above and hints.has_header is not False
 

@@ -9,21 +9,14 @@ from collections.abc import Sequence
 
 from .. import __version__
 from ..errors import InputError, SingularCovarianceError
-from . import classify
+from . import classify, prove
 from .cells import printable
 from .terminal import progress_bars
 
 _COMMANDS = {
-    "predict": (
-        "give the exact labels of some queries",
-        classify.add_predict_arguments,
-        classify.run_predict,
-    ),
-    "judge": (
-        "say which of an implementation's answers are right",
-        classify.add_judge_arguments,
-        classify.run_judge,
-    ),
+    "predict": ("give the exact labels of some queries", classify.add_predict_arguments, classify.run_predict),
+    "judge": ("say which of an implementation's answers are right", classify.add_judge_arguments, classify.run_judge),
+    "prove": ("check the proofs of the theorems, or print one", prove.add_arguments, prove.run),
 }
 
 

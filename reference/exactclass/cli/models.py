@@ -33,16 +33,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--k", "-k", type=int, help="knn: the number of neighbours (default 5)")
     group.add_argument("--weights", choices=WEIGHTS, help="knn (default uniform)")
     group.add_argument("--ties", choices=("exactly-k", "all"), help="knn: rows tied at the k-th distance")
-    group.add_argument(
-        "--metric", help="euclidean (default); minimum-distance: mahalanobis; knn: a covariance file"
-    )
+    group.add_argument("--metric", help="euclidean (default); minimum-distance: mahalanobis; knn: a covariance file")
     group.add_argument("--priors", metavar="A=0.2,B=0.8", help="lda, qda: by class, or in sorted class order")
-    group.add_argument(
-        "--costs", metavar="'0,1;4,0'", help="lda, qda: a row for each true class, in sorted order"
-    )
-    group.add_argument(
-        "--unbiased", action=argparse.BooleanOptionalAction, help="divide scatter by N − K, not N"
-    )
+    group.add_argument("--costs", metavar="'0,1;4,0'", help="lda, qda: a row for each true class, in sorted order")
+    group.add_argument("--unbiased", action=argparse.BooleanOptionalAction, help="divide scatter by N − K, not N")
     group.add_argument("--pooling", choices=("counts", "priors"), help="lda (default counts)")
     group.add_argument("--shrinkage", metavar="A", help="lda, qda: use (1 − A)Σ + A·tr(Σ)/p·I")
     group.add_argument("--ridge", metavar="R", help="lda, qda: use (1 − R)Σ + R·I")
@@ -65,9 +59,7 @@ def fitted(arguments: argparse.Namespace, dataset: Dataset) -> Classifier:
     if "priors" in options:
         options["priors"] = _priors(options["priors"], dataset)
     if "costs" in options:
-        options["costs"] = [
-            [_number(cost, "costs") for cost in row.split(",")] for row in options["costs"].split(";")
-        ]
+        options["costs"] = [[_number(cost, "costs") for cost in row.split(",")] for row in options["costs"].split(";")]
     if arguments.method == "knn" and options.get("metric", "euclidean") != "euclidean":
         if options["metric"] == "mahalanobis":
             raise InputError("for Mahalanobis distance in knn, give the covariance: --metric FILE")

@@ -88,9 +88,7 @@ class ArraySheet(Sheet):
         except (ValueError, OverflowError) as error:
             raise InputError(f"{path} is not a .npy file of plain numbers or text: {error}") from None
         if array.ndim not in (1, 2) or array.dtype.names:
-            raise InputError(
-                f"{path} must hold a plain array of 1 or 2 dimensions, not {array.dtype} {array.shape}"
-            )
+            raise InputError(f"{path} must hold a plain array of 1 or 2 dimensions, not {array.dtype} {array.shape}")
         self._array = array if array.ndim == 2 else array[:, None]
         self.path, self.header, self.width = path, None, self._array.shape[1]
 
@@ -102,10 +100,7 @@ class ArraySheet(Sheet):
 
     def text(self, column: int) -> list[str]:
         values = self._array[:, column].tolist()
-        return [
-            value.decode(errors="backslashreplace") if isinstance(value, bytes) else str(value)
-            for value in values
-        ]
+        return [value.decode(errors="backslashreplace") if isinstance(value, bytes) else str(value) for value in values]
 
     def rows(self, rows: Sequence[int]) -> Iterator[list[str]]:
         return ([str(value) for value in self._array[row].tolist()] for row in rows)
@@ -151,9 +146,7 @@ class TextSheet(Sheet):
         if not self._lines:
             raise InputError(f"{path} is empty")
         self._separator = layout.separator_of(self._lines)
-        self.header, start, self.width = layout.header_and_start(
-            self._lines, self._separator, hints, self.place
-        )
+        self.header, start, self.width = layout.header_and_start(self._lines, self._separator, hints, self.place)
         del self._lines[:start], self._line_numbers[:start]
 
     def _keep_records(self, lines: Iterator[str]) -> None:
@@ -202,9 +195,7 @@ class TextSheet(Sheet):
                 try:
                     values.append(convert(record[column]))
                 except InputError as error:
-                    raise type(error)(
-                        f"{self.place(row)}, column {self.column_name(column)} {error}"
-                    ) from None
+                    raise type(error)(f"{self.place(row)}, column {self.column_name(column)} {error}") from None
         return np.array(values, dtype=object).reshape(len(rows), len(columns))
 
     def exact(self, rows: Sequence[int], columns: Sequence[int]) -> Array:
@@ -274,9 +265,7 @@ class TextSheet(Sheet):
                         seen[mark] = f"{self.place(row)}, column {self.column_name(column)} is {cell!r:.40}"
                     are_all_like_thousands &= mark == "." or _THOUSANDS.fullmatch(cell) is not None
         if len(seen) > 1:
-            raise InputError(
-                f"{seen[',']}, but {seen['.']}: use one decimal mark, and no thousands separators"
-            )
+            raise InputError(f"{seen[',']}, but {seen['.']}: use one decimal mark, and no thousands separators")
         if "," in seen and are_all_like_thousands and self._separator != ";" and not self._decimal_comma:
             raise InputError(f"{seen[',']}: pass --decimal-comma, or remove the thousands separators")
 

@@ -12,7 +12,7 @@ def linear_function(x: Matrix, weights: Matrix, offset: Matrix) -> Matrix:
 def lda_coefficients(mean: Matrix, covariance: Matrix, prior: Matrix) -> tuple[Matrix, Matrix]:
     """Give w and b of the LDA score δ_k(x) = xᵀΣ⁻¹μ_k − ½μ_kᵀΣ⁻¹μ_k + log π_k."""
     weights = solve(covariance, mean)
-    return weights, log(prior) - dot(mean, weights).T / 2
+    return weights, log(prior) - dot(mean, weights) / 2
 
 
 def lda_distance_form(x: Matrix, mean: Matrix, covariance: Matrix, prior: Matrix) -> Matrix:

@@ -1,0 +1,6 @@
+"""The trusted kernel. Read it in this order: `terms`, `normal_form`, `axioms`, `facts`.
+
+Give each dimension a size of 1 or more, and each symbol a real matrix of its shape. Outside their
+domains, such as the inverse of a singular matrix, functions take any value of the right shape.
+Then a `Fact` is true whenever its hypotheses are.
+"""

@@ -1,0 +1,13 @@
+"""The theorems, each a page of hypotheses, a statement and steps. The core comes first."""
+
+from ..writing.page import Theorem
+from . import distances, estimation, fast_path, metric, posteriors, scores, singular, whitening, whitenings
+
+_MODULES = (scores, whitening, whitenings, distances, metric, estimation, posteriors, singular, fast_path)
+
+THEOREMS = [
+    each
+    for module in _MODULES
+    for each in vars(module).values()
+    if isinstance(each, Theorem) and each.write.__module__ == module.__name__
+]

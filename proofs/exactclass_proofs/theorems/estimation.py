@@ -1,0 +1,121 @@
+"""Means, scatters and covariances. Sums over samples are products with the data matrix."""
+
+import numpy as np
+
+from exactclass.formulas import estimation
+from exactclass.formulas.estimation import covariance, mean, scatter
+
+from ..checks.evaluation import Space
+from ..kernel.terms import Term, at_least, equal, inv, named, ones, symbol
+from ..writing.page import Hypothesis, Page, equals, is_at_least, theorem
+from .hypotheses import given_by, positive
+from .notation import Σ, N, X, b, one, squared_length, v
+
+μ = named("μ", mean(X, N))
+
+
+@theorem("A sample covariance is semidefinite")
+def covariance_is_semidefinite(page: Page) -> None:
+    """A sample covariance is symmetric, and vᵀΣv is the variance along v, which is never below 0."""
+    C, D = named("C", covariance(scatter(X, μ), N)), named("D", X - μ)
+    page.state(equal(C.T, C))
+    page.state(at_least(v.T @ C @ v, 0), evidently=squared_length(D.T @ v) / N)
+
+    page.chain(C.T, equals((D @ D.T).T / N, "the columns of D are the deviations"), equals(C, "(DDᵀ)ᵀ is DDᵀ"))
+    page.chain(
+        v.T @ C @ v,
+        equals(v.T @ D @ D.T @ v / N, "write out C"),
+        equals(squared_length(D.T @ v) / N, "regroup"),
+        is_at_least(0, "a sum of squares"),
+    )
+
+
+@theorem("The mean is the best centre")
+def mean_minimises_scatter(page: Page, b: Term = b) -> None:
+    """The scatter about any other point exceeds that about the mean, and so does the summed squared distance."""
+    S_b, S, gap = named("S_b", scatter(X, b)), named("S", scatter(X, μ)), μ - b
+    page.state(equal(S_b, S + N * (gap @ gap.T)))
+    page.state(at_least(S_b.trace(), S.trace()), evidently=N * squared_length(gap))
+
+    D = named("D", X - μ)
+    balanced = page.chain(D @ one, equals(X @ one - N * μ, "add up the deviations"), equals(0, "the definition of μ"))
+    page.chain(
+        S_b,
+        equals((D + gap) @ (D + gap).T, "split each deviation from b at the mean"),
+        equals(S + D @ one @ gap.T + gap @ (D @ one).T + N * (gap @ gap.T), "multiply out"),
+        equals(S + N * (gap @ gap.T), "the deviations from the mean add up to 0", balanced),
+    )
+    page.chain(
+        S_b.trace() - S.trace(),
+        equals(N * squared_length(gap), "take the trace, which adds up the squared distances"),
+        is_at_least(0, "a sum of squares"),
+    )
+
+
+@theorem("Total scatter is within plus between")
+def scatter_decomposition(page: Page) -> None:
+    """The scatter about the overall mean is that about the class means, plus that of the class means."""
+    Z, M, each_class = symbol("Z", "N", "K"), symbol("M", "p", "K"), ones("K")
+
+    def memberships(space: Space) -> None:
+        samples, classes = space.size_of(Z)
+        space[Z] = space.numbers(np.eye(classes, dtype=int)[np.arange(samples) % classes])
+
+    def class_means(space: Space) -> None:
+        space[M] = space[X @ Z @ inv(Z.T @ Z)]
+
+    name = "each row of Z marks one sample's class, so ZᵀZ holds the class sizes"
+    has_one_class = page.assume(Hypothesis(name, equal(Z @ each_class, one), memberships))
+    are_means = page.assume(Hypothesis("the columns of M are the class means", equal(M @ Z.T @ Z, X @ Z), class_means))
+    priors = named("Π", Z.T @ Z / N)
+    within, between = named("S_w", scatter(X, M @ Z.T)), named("B", estimation.between_scatter(M, priors))
+    page.state(equal(scatter(X, μ), within + N * between))
+
+    E, G = named("E", X - M @ Z.T), named("G", M - μ)
+    page.chain(E @ Z, equals(0, "within each class, the deviations from its mean add up to 0", are_means))
+    centre = page.chain(
+        M @ priors @ each_class,
+        equals(X @ Z @ each_class / N, "a class's size times its mean is its sum", are_means),
+        equals(μ, "each sample is in one class", has_one_class),
+    )
+    page.chain(
+        scatter(X, μ),
+        equals((E + G @ Z.T) @ (E + G @ Z.T).T, "split each deviation at its class's mean", has_one_class),
+        equals(E @ E.T + G @ Z.T @ Z @ G.T, "multiply out: the cross terms hold EZ, which is 0", are_means),
+        equals(within + N * (G @ priors @ G.T), "the definitions of S_w and Π"),
+        equals(within + N * between, "the class means' centre is μ", centre),
+    )
+
+
+@theorem("The unbiased divisor")
+def unbiased_divisor(page: Page) -> None:
+    """Each estimated mean takes one Σ off the expected scatter, and dividing by N − K makes up for it."""
+    K, S = symbol("K"), symbol("S", "p", "p")
+    name = "S is the expected scatter: NΣ about the true means, less Σ for each estimated one"
+    expected = page.assume(given_by(name, S, N * Σ - K * Σ))
+    has_freedom = page.assume(positive(N - K, "there are more samples than classes"))
+    page.state(equal(estimation.unbiased_covariance(S, N, K), Σ))
+    page.state(equal(covariance(S, N), (1 - K / N) * Σ))
+
+    page.chain(
+        estimation.unbiased_covariance(S, N, K),
+        equals((N - K) * Σ / (N - K), "write out S", expected),
+        equals(Σ, "cancel", has_freedom),
+    )
+    page.chain(covariance(S, N), equals((1 - K / N) * Σ, "so dividing by N comes out too small", expected))
+
+
+@theorem("Two ways to pool")
+def poolings_agree(page: Page) -> None:
+    """With the default priors and divisor, pooling by priors is pooling by counts. This is for two classes."""
+    counts, scatters = [symbol("N_j"), symbol("N_k")], [symbol("S_j", "p", "p"), symbol("S_k", "p", "p")]
+    signs, total = [page.assume(positive(count)) for count in counts], counts[0] + counts[1]
+    own = [covariance(each, count) for each, count in zip(scatters, counts, strict=True)]
+    by_priors = estimation.prior_pooled_covariance(own, [count / total for count in counts])
+    page.state(equal(by_priors, covariance(scatters[0] + scatters[1], total)))
+
+    page.chain(
+        by_priors,
+        equals(scatters[0] / total + scatters[1] / total, "each class's size cancels", *signs),
+        equals((scatters[0] + scatters[1]) / total, "add"),
+    )

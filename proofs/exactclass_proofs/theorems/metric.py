@@ -1,0 +1,195 @@
+"""Mahalanobis distance is a metric, and takes no notice of the coordinates."""
+
+from exactclass.formulas import estimation
+from exactclass.formulas.discriminants import qda_score
+from exactclass.formulas.distances import distance, squared_mahalanobis
+from exactclass.formulas.protocol import log
+from exactclass.formulas.whitening import mapped_covariance
+
+from ..kernel.terms import Term, at_least, det, equal, inv, named
+from ..writing.page import Page, equals, is_at_least, theorem
+from ..writing.printing import TEXT
+from .hypotheses import covariance, invertible, positive_determinant, whitens
+from .notation import (
+    Σ,
+    A,
+    I,
+    N,
+    W,
+    X,
+    b,
+    d2,
+    lda_score,
+    one,
+    squared_length,
+    u,
+    v,
+    x,
+    y,
+    z,
+    δ,
+    μ,
+    μ_j,
+    μ_k,
+    π_j,
+    π_k,
+)
+from .scores import highest_score_is_least_distance, symmetric_inverse
+from .whitening import whitened_distance, whitening_gives_inverse
+
+_ROOT = "Σ is positive definite, so some W whitens it"
+
+
+@theorem("Squared distance is symmetric and not negative")
+def distance_is_nonnegative(page: Page, x: Term = x, y: Term = y) -> None:
+    """d² is the same in both directions, and is never below 0."""
+    is_white = page.assume(whitens(W, Σ, _ROOT))
+    page.state(at_least(d2(x, y), 0), evidently=squared_length(W @ (x - y)))
+    page.state(equal(d2(x, y), d2(y, x)))
+
+    (is_euclidean,) = page.recall(whitened_distance, is_white, x=x, μ=y)
+    page.chain(
+        d2(x, y),
+        equals(squared_length(W @ (x - y)), "whitened distance is Mahalanobis distance", is_euclidean),
+        is_at_least(0, "a sum of squares"),
+    )
+    page.chain(d2(x, y), equals(d2(y, x), "both deviations change sign"))
+
+
+@theorem("Cauchy–Schwarz")
+def cauchy_schwarz(page: Page, u: Term = u, v: Term = v) -> None:
+    """The inner product uᵀΣ⁻¹v is at most the product of the two Mahalanobis lengths."""
+    is_white = page.assume(whitens(W, Σ, _ROOT))
+    lengths, inner = (u.T @ inv(Σ) @ u) * (v.T @ inv(Σ) @ v), u.T @ inv(Σ) @ v
+    a, c = named("a", W @ u), named("c", W @ v)
+    M = named("M", a @ c.T - c @ a.T)
+    page.state(at_least(lengths, inner * inner), evidently=(M.T @ M).trace() / 2)
+
+    *_, is_inverse = page.recall(whitening_gives_inverse, is_white)
+    page.chain(
+        lengths - inner * inner,
+        equals(squared_length(a) * squared_length(c) - (a.T @ c) * (a.T @ c), "Σ⁻¹ is WᵀW", is_inverse),
+        equals((M.T @ M).trace() / 2, "Lagrange's identity: multiply out the right side"),
+        is_at_least(0, "the trace adds up the squares of M's entries"),
+    )
+
+
+def d(first: Term, second: Term) -> Term:
+    return named(f"d({TEXT.term(first)}, {TEXT.term(second)})", distance(d2(first, second)))
+
+
+@theorem("The triangle inequality")
+def triangle_inequality(page: Page) -> None:
+    """No detour is shorter. This holds for the distance d, and not for its square."""
+    is_white = page.assume(whitens(W, Σ, _ROOT))
+    u, v = named("u", x - y), named("v", y - z)
+    first, second, direct = d(x, y), d(y, z), d(x, z)
+    bend = squared_length(W @ (u / first - v / second))
+    page.state(at_least(first + second, direct), evidently=first * second * bend / (first + second + direct))
+
+    roots = []
+    for start, end in (x, y), (y, z), (x, z):
+        is_nonnegative, _ = page.recall(distance_is_nonnegative, is_white, x=start, y=end)
+        roots += page.axiom("square_root", d2(start, end), is_nonnegative)
+    (in_squares,) = page.recall(cauchy_schwarz, is_white, u=u, v=v)
+    *_, is_inverse = page.recall(whitening_gives_inverse, is_white)
+    inner = u.T @ inv(Σ) @ v
+    (in_roots,) = page.axiom("squares_reflect_order", first * second, inner, in_squares, *roots)
+    squares = page.chain(
+        (first + second) * (first + second) - direct * direct,
+        equals(d2(x, y) + d2(y, z) + 2 * first * second - d2(x, z), "multiply out", *roots),
+        equals(2 * (first * second - inner), "x − z is u + v, and Σ⁻¹ = WᵀW is symmetric", is_inverse),
+        is_at_least(0, "Cauchy–Schwarz", in_roots),
+    )
+    (ordered,) = page.axiom("squares_reflect_order", first + second, direct, squares, *roots)
+    page.chain(first + second, is_at_least(direct, "take roots of both sides", ordered))
+
+
+mapped_Σ = named("Σ'", mapped_covariance(A, Σ))
+
+
+def mapped(point: Term) -> Term:
+    return named(f"{point.label}'", A @ point + b)
+
+
+@theorem("Affine maps keep distances")
+def affine_invariance_of_distance(page: Page, μ: Term = μ) -> None:
+    """Map the point, the mean and the covariance by any invertible affine map, and d² does not change."""
+    facts = page.assume(invertible(A)), page.assume(invertible(Σ))
+    page.state(equal(d2(mapped(x), mapped(μ), mapped_Σ), d2(x, μ)))
+    page.state(equal(mapped_Σ @ inv(mapped_Σ), I))
+
+    _, cancels = page.axiom("one_sided_inverse", A, inv(A), *facts)
+    inverse = inv(A).T @ inv(Σ) @ inv(A)
+    undoes = page.chain(mapped_Σ @ inverse, equals(I, "A and Σ cancel, from the middle outwards", cancels, *facts))
+    is_inverse, _ = page.axiom("one_sided_inverse", mapped_Σ, inverse, undoes)
+    page.chain(mapped_Σ @ inv(mapped_Σ), equals(I, "so that is the inverse of Σ'", is_inverse, undoes))
+    page.chain(
+        squared_mahalanobis(mapped(x), mapped(μ), mapped_Σ),
+        equals((x - μ).T @ A.T @ inv(mapped_Σ) @ A @ (x - μ), "the shift b cancels"),
+        equals((x - μ).T @ (inv(A) @ A).T @ inv(Σ) @ (inv(A) @ A) @ (x - μ), "write out that inverse", is_inverse),
+        equals(d2(x, μ), "A cancels", cancels),
+    )
+
+
+@theorem("Affine maps keep LDA's decisions")
+def affine_invariance_of_lda(page: Page) -> None:
+    """An invertible affine map of the features leaves the gap between any two LDA scores as it was."""
+    facts = *covariance(page, Σ), page.assume(invertible(A))
+    pairs = (μ_j, π_j), (μ_k, π_k)
+    new_j, new_k = (named(f"δ_{m.label[-1]}'", lda_score(mapped(x), mapped(m), mapped_Σ, π)) for m, π in pairs)
+    page.state(equal(new_j - new_k, δ(μ_j, π_j) - δ(μ_k, π_k)))
+
+    kept_j, is_invertible = page.recall(affine_invariance_of_distance, *facts, μ=μ_j)
+    kept_k, _ = page.recall(affine_invariance_of_distance, *facts, μ=μ_k)
+    is_symmetric, _ = page.recall(symmetric_inverse, is_invertible, *facts, Σ=mapped_Σ)
+    gap, *_ = page.recall(highest_score_is_least_distance, *facts)
+    to_j, to_k = (d2(mapped(x), mapped(mean), mapped_Σ) for mean in (μ_j, μ_k))
+    page.chain(
+        new_j - new_k,
+        equals(log(π_j) - log(π_k) + (to_k - to_j) / 2, "score–distance equivalence, after the map", is_symmetric),
+        equals(log(π_j) - log(π_k) + (d2(x, μ_k) - d2(x, μ_j)) / 2, "affine maps keep distances", kept_j, kept_k),
+        equals(δ(μ_j, π_j) - δ(μ_k, π_k), "score–distance equivalence, before it", gap),
+    )
+
+
+@theorem("Affine maps keep QDA's decisions")
+def affine_invariance_of_qda(page: Page) -> None:
+    """An invertible affine map of the features lowers every class's QDA score by the same amount."""
+    facts = page.assume(invertible(A)), page.assume(invertible(Σ))
+    signs = page.assume(positive_determinant(A @ A.T)), page.assume(positive_determinant(Σ))
+    new, old = (
+        named("q'", qda_score(mapped(x), mapped(μ), mapped_Σ, π_k)),
+        named("q", qda_score(x, μ, Σ, π_k)),
+    )
+    page.state(equal(new, old - log(det(A @ A.T)) / 2))
+
+    kept, _ = page.recall(affine_invariance_of_distance, *facts)
+    products = [page.axiom("determinant", *pair)[0] for pair in ((A @ Σ, A.T), (A, Σ), (A, A.T))]
+    splits = page.chain(det(mapped_Σ), equals(det(A @ A.T) * det(Σ), "the determinant of a product", *products))
+    _, log_of_product = page.axiom("positive_pair", det(A @ A.T), det(Σ), *signs)
+    page.chain(
+        new,
+        equals(log(π_k) - log(det(mapped_Σ)) / 2 - d2(x, μ) / 2, "affine maps keep distances", kept),
+        equals(old - log(det(A @ A.T)) / 2, "the log of that product", splits, log_of_product),
+    )
+
+
+@theorem("Estimates follow an affine map")
+def estimates_follow_affine_maps(page: Page) -> None:
+    """The mean and the scatter of the mapped samples are the mapped mean and the mapped scatter."""
+    new_X = named("X'", A @ X + b)
+    page.state(equal(estimation.mean(new_X, N), A @ estimation.mean(X, N) + b))
+    page.state(equal(estimation.scatter(new_X, mapped(μ)), mapped_covariance(A, estimation.scatter(X, μ))))
+
+    page.chain(
+        estimation.mean(new_X, N),
+        equals((A @ X @ one + N * b) / N, "add up the samples"),
+        equals(A @ (X @ one / N) + b, "N cancels"),
+    )
+    deviations = X - μ
+    page.chain(
+        estimation.scatter(new_X, mapped(μ)),
+        equals(A @ deviations @ (A @ deviations).T, "the shift b cancels"),
+        equals(A @ (deviations @ deviations.T) @ A.T, "transpose the product"),
+    )

@@ -1,0 +1,37 @@
+"""The symbols that the theorems share, and abbreviations for calls of the shipped formulas."""
+
+from exactclass.formulas import discriminants, distances
+
+from ..kernel.terms import Term, identity, named, ones, symbol
+from ..writing.printing import TEXT
+
+x, y, z, u, v, b = (symbol(name, "p") for name in "xyzuvb")
+μ, μ_j, μ_k = (symbol(name, "p") for name in ("μ", "μ_j", "μ_k"))
+Σ, W, Q, U, Λ, A, L = (symbol(name, "p", "p") for name in "ΣWQUΛAL")
+π_j, π_k, λ, c = (symbol(name) for name in ("π_j", "π_k", "λ", "c"))
+I = identity("p")
+
+# The samples are the columns of X. A vector of ones adds them up, and counts them.
+X, one = symbol("X", "p", "N"), ones("N")
+N = named("N", one.T @ one)
+
+
+def squared_length(column: Term) -> Term:
+    """Write ‖v‖², which is vᵀv."""
+    return column.T @ column
+
+
+def d2(point: Term, mean: Term, covariance: Term = Σ) -> Term:
+    """Abbreviate the squared Mahalanobis distance."""
+    return named(f"d²({TEXT.term(point)}, {TEXT.term(mean)})", distances.squared_mahalanobis(point, mean, covariance))
+
+
+def lda_score(point: Term, mean: Term, covariance: Term, prior: Term) -> Term:
+    """Put the LDA score together as the classifier does."""
+    score: Term = discriminants.linear_function(point, *discriminants.lda_coefficients(mean, covariance, prior))
+    return score
+
+
+def δ(mean: Term, prior: Term) -> Term:
+    """Abbreviate the LDA score of x for the class whose mean this is."""
+    return named(f"δ_{mean.label[-1]}(x)", lda_score(x, mean, Σ, prior))

@@ -1,0 +1,222 @@
+"""A theorem is a function that fills a page: hypotheses, the statement, then steps with reasons."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+from ..kernel import facts as kernel
+from ..kernel.facts import Fact
+from ..kernel.normal_form import normal_form
+from ..kernel.terms import Claim, Operand, ProofError, Term, lift, shape
+from .printing import TEXT
+from .search import subterms
+from .tactics import by_axiom, establish
+
+
+@dataclass(frozen=True, eq=False)
+class Hypothesis:
+    """A named claim. `solution` gives the symbols values that satisfy it, for the checks on matrices."""
+
+    name: str
+    claim: Claim
+    solution: Callable[[Any], None] | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Conclusion:
+    """A claim of the theorem.
+
+    Attributes
+    ----------
+    provided
+        A hypothesis of this claim alone.
+    evidently
+        For an inequality: a term that equals left − right and whose sign shows in how it is built.
+    """
+
+    claim: Claim
+    provided: Hypothesis | None = None
+    evidently: Term | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Statement:
+    """What a theorem says."""
+
+    hypotheses: Sequence[Hypothesis]
+    conclusions: Sequence[Conclusion]
+
+    def hypotheses_of(self, conclusion: Conclusion) -> list[Hypothesis]:
+        return [*self.hypotheses, *filter(None, [conclusion.provided])]
+
+    def claims(self) -> Iterator[Claim]:
+        for conclusion in self.conclusions:
+            yield from (hypothesis.claim for hypothesis in self.hypotheses_of(conclusion))
+            yield conclusion.claim
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """One line of a chain."""
+
+    relation: str
+    term: Term
+    reason: str
+    facts: Sequence[Fact]
+
+
+def equals(term: Operand, reason: str, *facts: Fact) -> Step:
+    return Step("=", lift(term), reason, facts)
+
+
+def is_at_least(term: Operand, reason: str, *facts: Fact) -> Step:
+    return Step("≥", lift(term), reason, facts)
+
+
+def exceeds(term: Operand, reason: str, *facts: Fact) -> Step:
+    return Step(">", lift(term), reason, facts)
+
+
+@dataclass(frozen=True, eq=False)
+class Chain:
+    """A first term, and the steps from it."""
+
+    start: Term
+    steps: Sequence[Step]
+
+
+class _StatementEnds(Exception):
+    """Raised at the first step of a proof, when only the statement is wanted."""
+
+
+@dataclass(eq=False)
+class Page:
+    """Collects one theorem. Each step is put to the kernel as it is written.
+
+    `given` is set when another proof recalls the theorem: its hypotheses are then proved from these.
+    """
+
+    given: Sequence[Fact] | None = None
+    stops_at_the_proof: bool = False
+    hypotheses: list[Hypothesis] = field(default_factory=list)
+    conclusions: list[Conclusion] = field(default_factory=list)
+    chains: list[Chain] = field(default_factory=list)
+    recalled: list["Theorem"] = field(default_factory=list)
+    proved: list[Fact] = field(default_factory=list)
+
+    def assume(self, hypothesis: Hypothesis) -> Fact:
+        """Add a hypothesis."""
+        self.hypotheses.append(hypothesis)
+        return kernel.assume(hypothesis.claim) if self.given is None else establish(hypothesis.claim, self.given)
+
+    def state(self, claim: Claim, evidently: Term | None = None) -> None:
+        """Add a claim to the statement."""
+        self.conclusions.append(Conclusion(claim, None, evidently))
+
+    def state_if(self, provided: Hypothesis, *claims: Claim, evidently: Term | None = None) -> Fact:
+        """Add claims that hold under one more hypothesis, and give that as a fact."""
+        self.conclusions += [Conclusion(claim, provided, evidently) for claim in claims]
+        return kernel.assume(provided.claim)
+
+    def _begin_proof(self) -> None:
+        if self.stops_at_the_proof:
+            raise _StatementEnds
+
+    def recall(self, theorem: "Theorem", *facts: Fact, **terms: Term) -> list[Fact]:
+        """Prove an earlier theorem again for these terms, with its hypotheses following from the facts."""
+        self._begin_proof()
+        page = Page(given=facts)
+        theorem.write(page, **terms)
+        self.recalled.append(theorem)
+        return [page.proof_of(conclusion.claim) for conclusion in page.conclusions]
+
+    def axiom(self, name: str, *terms_then_facts: Term | Fact) -> list[Fact]:
+        """Apply an axiom to the terms, with its premises following from the facts."""
+        self._begin_proof()
+        terms = [each for each in terms_then_facts if isinstance(each, Term)]
+        return by_axiom(name, terms, [each for each in terms_then_facts if isinstance(each, Fact)])
+
+    def chain(self, start: Operand, *steps: Step) -> Fact:
+        """Check each step, and give the relation between the first term and the last."""
+        self._begin_proof()
+        first = previous = lift(start)
+        so_far = establish(Claim(first, "=", first), [])
+        for step in steps:
+            link = establish(Claim(previous, step.relation, step.term), step.facts)
+            relations = {so_far.claim.relation, step.relation}
+            parts = [so_far, link]
+            if "=" not in relations:
+                strict_first = sorted(parts, key=lambda fact: fact.claim.relation != ">")
+                name = "positive_sum" if ">" in relations else "nonnegative_pair"
+                parts = by_axiom(name, [fact.claim.difference for fact in strict_first], parts)[:1]
+            relation = next(relation for relation in ">≥=" if relation in relations)
+            so_far, previous = establish(Claim(first, relation, step.term), parts), step.term
+        self.chains.append(Chain(first, steps))
+        self.proved.append(so_far)
+        return so_far
+
+    def proof_of(self, claim: Claim) -> Fact:
+        """Find the chain that proved a claim."""
+        for fact in self.proved:
+            if kernel.implies(fact.claim, claim):
+                return fact
+        raise ProofError(f"no chain proves {TEXT.claim(claim)}")
+
+    def axioms_behind(self, statement: Statement) -> set[str]:
+        """Check that the page proves a statement from that statement's own hypotheses alone."""
+        if not statement.conclusions:
+            raise ProofError("nothing is stated")
+        axioms: set[str] = set()
+        for conclusion in statement.conclusions:
+            fact = self.proof_of(conclusion.claim)
+            stated = statement.hypotheses_of(conclusion)
+            for needed in fact.hypotheses:
+                if not any(kernel.implies(hypothesis.claim, needed) for hypothesis in stated):
+                    raise ProofError(f"the proof needs {TEXT.claim(needed)}, which is not a hypothesis")
+            axioms |= fact.axioms
+        return axioms
+
+    @property
+    def statement(self) -> Statement:
+        return Statement(self.hypotheses, self.conclusions)
+
+    def definitions(self) -> list[Term]:
+        """List the abbreviations on the page, making sure that no name has two meanings."""
+        terms = [side for claim in self.statement.claims() for side in (claim.left, claim.right)]
+        terms += [term for chain in self.chains for term in (chain.start, *(step.term for step in chain.steps))]
+        meanings: dict[str, Term] = {}
+        for part in (part for term in terms for part in subterms(term) if part.operation in ("named", "symbol")):
+            earlier = meanings.setdefault(part.label, part)
+            if earlier is not part and (shape(earlier), normal_form(earlier)) != (shape(part), normal_form(part)):
+                raise ProofError(f"{part.label} has two meanings")
+        return [term for term in meanings.values() if term.operation == "named"]
+
+
+@dataclass(frozen=True, eq=False)
+class Theorem:
+    """A title, and the function that writes the page. Its docstring says the theorem in words."""
+
+    title: str
+    write: Callable[..., object]
+
+    def statement(self) -> Statement:
+        """Read the statement, with no step of the proof run."""
+        page = Page(stops_at_the_proof=True)
+        with suppress(_StatementEnds):
+            self.write(page)
+        return page.statement
+
+    def page(self) -> Page:
+        """Write the whole page."""
+        page = Page()
+        self.write(page)
+        early = self.statement()
+        if (len(page.hypotheses), len(page.conclusions)) != (len(early.hypotheses), len(early.conclusions)):
+            raise ProofError("the statement has to come before the proof")
+        return page
+
+
+def theorem(title: str) -> Callable[[Callable[..., object]], Theorem]:
+    """Mark a function as a theorem."""
+    return lambda write: Theorem(title, write)

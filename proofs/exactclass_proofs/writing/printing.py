@@ -1,0 +1,146 @@
+"""Print terms in the order and grouping in which they were written, as text or as LaTeX."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from ..kernel.terms import SCALAR, Claim, Term, shape
+
+_SUM, _PRODUCT, _POWER, _ATOM = range(4)
+_LATEX_LETTERS = {
+    "μ": r"\mu ",
+    "Σ": r"\Sigma ",
+    "σ": r"\sigma ",
+    "π": r"\pi ",
+    "δ": r"\delta ",
+    "λ": r"\lambda ",
+    "Λ": r"\Lambda ",
+    "Π": r"\Pi ",
+    "ℓ": r"\ell ",
+    "·": r"\cdot ",
+    "²": "^2",
+    "⁺": "^+",
+    "≥": r"\ge ",
+}
+
+
+@dataclass(frozen=True)
+class Style:
+    """A template for each operation, and replacements for the letters in names."""
+
+    templates: Mapping[str, str]
+    letters: Mapping[str, str]
+
+    def term(self, term: Term) -> str:
+        return self._printed(term)[0]
+
+    def claim(self, claim: Claim) -> str:
+        return f"{self.term(claim.left)} {self.name(claim.relation)} {self.term(claim.right)}"
+
+    def definition(self, named: Term) -> str:
+        return f"{self.term(named)} = {self.term(named.operands[0])}"
+
+    def name(self, name: str) -> str:
+        return "".join(self.letters.get(letter, letter) for letter in name).strip()
+
+    def _filled(self, template: str, *parts: str) -> str:
+        return re.sub(r"\$(\d)", lambda slot: parts[int(slot[1])], self.templates[template])
+
+    def _at(self, level: int, term: Term) -> str:
+        """Print a term, in brackets if it binds more loosely than the place where it stands."""
+        text, own_level = self._printed(term)
+        return text if own_level >= level else self._filled("brackets", text)
+
+    def _printed(self, term: Term) -> tuple[str, int]:
+        operation, operands = term.operation, term.operands
+        match operation:
+            case "symbol" | "named":
+                return self.name(term.label), _POWER if term.label[-1] in "²⁺" else _ATOM
+            case "number":
+                return term.label, _ATOM if term.label.isdigit() else _SUM
+            case "identity" | "ones":
+                size = "" if shape(term)[0] == "p" else f"_{shape(term)[0]}"
+                return self.templates[operation] + size, _ATOM
+            case "pi":
+                return self.templates[operation], _ATOM
+            case "add" | "subtract":
+                return self._filled(operation, self._at(_SUM, operands[0]), self._at(_PRODUCT, operands[1])), _SUM
+            case "negate":
+                return self._filled(operation, self._at(_PRODUCT, operands[0])), _SUM
+            case "product" | "scale" | "entrywise":
+                return self._product(term), _PRODUCT
+            case "divide":
+                levels = (_SUM, _SUM) if "frac" in self.templates["divide"] else (_PRODUCT, _ATOM)
+                return self._filled(operation, *map(self._at, levels, operands)), _PRODUCT
+            case "transpose" | "inv" | "inverse_root":
+                return self._filled(operation, self._at(_ATOM, operands[0])), _POWER
+        return self._filled(operation, self.term(operands[0])), _POWER
+
+    def _product(self, term: Term) -> str:
+        left, right = term.operands
+        is_square = left.operation == "transpose" and left.operands[0] is right and right.operation != "ones"
+        if is_square and shape(term) == SCALAR != shape(right):
+            return self._filled("squared_length", self.term(right))
+        # A scalar's place among the factors changes nothing, and nor does (uᵀ)(Σ⁻¹v), as `dot` writes it.
+        is_solved = (
+            right.operation == "product" and right.operands[0].operation == "inv" and left.operation == "transpose"
+        )
+        right_level = _PRODUCT if is_solved or (term.operation == "scale" and right.operation == "product") else _POWER
+        left_level = (
+            _POWER if left.operation in ("divide", "entrywise") and "frac" not in self.templates["divide"] else _PRODUCT
+        )
+        template = "scale" if right.operation == "number" else term.operation
+        return self._filled(template, self._at(left_level, left), self._at(right_level, right))
+
+
+TEXT = Style(
+    {
+        "identity": "I",
+        "ones": "𝟏",
+        "pi": "π",
+        "brackets": "($0)",
+        "add": "$0 + $1",
+        "subtract": "$0 − $1",
+        "negate": "−$0",
+        "product": "$0 $1",
+        "scale": "$0·$1",
+        "entrywise": "$0∘$1",
+        "divide": "$0/$1",
+        "transpose": "$0ᵀ",
+        "inv": "$0⁻¹",
+        "inverse_root": "$0^(−1/2)",
+        "squared_length": "‖$0‖²",
+        "log": "log($0)",
+        "exp": "exp($0)",
+        "sqrt": "√($0)",
+        "det": "det($0)",
+        "trace": "tr($0)",
+    },
+    {},
+)
+
+LATEX = Style(
+    {
+        "identity": "I",
+        "ones": r"\mathbf{1}",
+        "pi": r"\pi",
+        "brackets": r"\left($0\right)",
+        "add": "$0 + $1",
+        "subtract": "$0 - $1",
+        "negate": "-$0",
+        "product": "$0 $1",
+        "scale": r"$0 \cdot $1",
+        "entrywise": r"$0 \circ $1",
+        "divide": r"\frac{$0}{$1}",
+        "transpose": r"$0^{\mathsf{T}}",
+        "inv": "$0^{-1}",
+        "inverse_root": "$0^{-1/2}",
+        "squared_length": r"\left\lVert $0\right\rVert^2",
+        "log": r"\log\left($0\right)",
+        "exp": r"\exp\left($0\right)",
+        "sqrt": r"\sqrt{$0}",
+        "det": r"\det\left($0\right)",
+        "trace": r"\operatorname{tr}\left($0\right)",
+    },
+    _LATEX_LETTERS,
+)
