@@ -7,10 +7,11 @@ from typing import Any
 
 from .checks.numeric import counterexample, witnesses
 from .checks.symbolic import SIZES, check_symbolically
+from .checks.worked import Example, Sheet
 from .kernel.terms import ProofError, Term, shape
 from .theorems import THEOREMS
-from .theorems.examples import EXAMPLES, Example, Sheet
-from .writing.page import Page, Statement, Theorem
+from .theorems.examples import EXAMPLES
+from .writing.page import Page, Statement, Theorem, names_in
 from .writing.search import subterms
 
 _DIMENSIONS = {"p": "p", "r": "r", "N": "N", "K": "K", "J": "K"}
@@ -33,7 +34,7 @@ class Result:
     failures: list[str] = field(default_factory=list)
     axioms: list[str] = field(default_factory=list)
     witnesses: list[str] = field(default_factory=list)
-    definitions: list[Term] = field(default_factory=list)
+    names: list[Term] = field(default_factory=list)
     page: Page | None = None
     sheet: Sheet | None = None
 
@@ -58,7 +59,11 @@ def checked(item: Theorem | Example, statement: Statement | None = None) -> Resu
     """Check an example in SymPy. Check a theorem, or another statement with its proof, in both ways."""
     result = Result(item)
     if isinstance(item, Example):
-        result.sheet, result.scope = result.attempt("SymPy", item.write), "these numbers (SymPy)"
+        result.sheet, result.scope = result.attempt("SymPy", item.sheet), "these numbers (SymPy)"
+        parts = [part for finding in result.sheet.findings for part in finding.parts] if result.sheet else []
+        result.names = (
+            result.attempt("names", lambda: names_in([part for part in parts if isinstance(part, Term)])) or []
+        )
         return result
     stated = statement or result.attempt("statement", item.statement)
     if stated is None:
@@ -67,10 +72,11 @@ def checked(item: Theorem | Example, statement: Statement | None = None) -> Resu
     result.page = page = result.attempt("kernel", item.page)
     if page:
         result.axioms = sorted(result.attempt("kernel", lambda: page.axioms_behind(statement or page.statement)) or ())
-        result.definitions = result.attempt("names", page.definitions) or []
+        result.names = result.attempt("names", lambda: names_in(page.terms())) or []
     result.attempt("SymPy", lambda: check_symbolically(stated))
     result.witnesses = result.attempt("witness", lambda: witnesses(stated)) or []
-    if result.failures and (refutation := result.attempt("counterexample", lambda: counterexample(stated))):
+    tries = 30 if result.failures else 3
+    if refutation := result.attempt("counterexample", lambda: counterexample(stated, tries)):
         result.failures.append(f"counterexample: {refutation}")
     return result
 

@@ -10,15 +10,19 @@ from fractions import Fraction
 from functools import cache
 
 import pytest
+from sympy import Integer
 
 import exactclass_proofs
-from exactclass_proofs.checks.numeric import counterexample
+from exactclass_proofs.checks.numeric import counterexample, witnesses
 from exactclass_proofs.checks.symbolic import check_symbolically
+from exactclass_proofs.checks.worked import Sheet
 from exactclass_proofs.coverage import all_formulas, formulas_in
-from exactclass_proofs.kernel.terms import ProofError, Term, equal, greater, lift, named, symbol
+from exactclass_proofs.kernel.facts import assume
+from exactclass_proofs.kernel.terms import ProofError, Term, at_least, det, equal, greater, lift, named, symbol
 from exactclass_proofs.results import CATALOGUE, checked, name_of
 from exactclass_proofs.theorems import THEOREMS
-from exactclass_proofs.writing.page import Hypothesis, Statement, Theorem, equals
+from exactclass_proofs.theorems.hypotheses import orthonormal
+from exactclass_proofs.writing.page import Conclusion, Hypothesis, Statement, Theorem, equals
 
 
 def mutated_terms(term):
@@ -93,7 +97,6 @@ def test_an_identity_of_two_by_two_matrices_is_rejected():
 
 def test_contradictory_hypotheses_have_no_witness():
     def vacuous(page):
-        a = symbol("a")
         page.assume(Hypothesis("positive", greater(a, 0)))
         page.assume(Hypothesis("negative", greater(0, a)))
         page.state(equal(a, a))
@@ -104,11 +107,62 @@ def test_contradictory_hypotheses_have_no_witness():
 
 def test_an_abbreviation_cannot_have_two_meanings():
     def sly(page):
-        a, b = symbol("a"), symbol("b")
+        b = symbol("b")
         page.state(equal(named("c", a) + b, named("c", b) + a))
         page.chain(a + b)
 
     assert checked(Theorem("Sly", sly)).failures == ["names: c has two meanings"]
+
+
+a, Q, U = symbol("a"), symbol("Q", "p", "p"), symbol("U", "p", "p")
+
+
+@pytest.mark.parametrize(
+    ("hypotheses", "conclusion"),
+    [
+        ([], Conclusion(at_least(a, 0), evidently=a.sqrt() * a.sqrt())),
+        ([], Conclusion(at_least(a, 0), evidently=(root := a.sqrt()).T @ root)),
+        (
+            [Hypothesis("", at_least(a, 1)), Hypothesis("", at_least(1, a))],
+            Conclusion(at_least(-1, 0), None, (1 - a) / (a - 1)),
+        ),
+        ([], Conclusion(equal(((a * a).log() / 2).exp(), a))),
+        ([], Conclusion(equal((root * root - a) / (root * root - a), 7))),
+        ([orthonormal(Q), orthonormal(U)], Conclusion(equal(det(Q), det(U)))),
+        ([], Conclusion(equal(Q.inverse_root().T, Q.inverse_root()))),
+    ],
+)
+def test_sympy_confirms_no_false_claim_about_roots_logs_or_signs(hypotheses, conclusion):
+    with pytest.raises((ProofError, ArithmeticError)):
+        check_symbolically(Statement(hypotheses, [conclusion]))
+
+
+def test_no_step_may_rest_on_an_unstated_hypothesis():
+    def detour(page):
+        page.state(equal(a, a))
+        hidden = assume(equal(a, 5))
+        page.chain(a, equals(5, "obviously", hidden), equals(a, "and back", hidden))
+
+    assert "a step needs a = 5" in checked(Theorem("Detour", detour)).failures[0]
+
+
+def test_a_claim_that_is_nowhere_defined_has_no_witness():
+    with pytest.raises(ProofError, match="claims defined"):
+        witnesses(Statement([], [Conclusion(equal(lift(-1).sqrt(), lift(-1).sqrt()))]))
+
+
+@pytest.mark.parametrize(
+    "work",
+    [
+        lambda sheet: sheet.compares((a, 2), ">", None, ""),
+        lambda sheet: sheet.compares((a, 1), "<", (a + 1 - 2, 0), ""),
+        lambda sheet: sheet.is_positive_when(a - 2, a, ">", Integer(-2), ""),
+        lambda sheet: sheet.is_positive_when(a - 2, a, "<", Integer(2), ""),
+    ],
+)
+def test_false_examples_are_rejected(work):
+    with pytest.raises(ProofError):
+        work(Sheet(1, a=[1]))
 
 
 FLIPS = {ast.Add: ast.Sub, ast.Sub: ast.Add, ast.Mult: ast.Div, ast.Div: ast.Mult, ast.MatMult: ast.Mult}

@@ -205,6 +205,8 @@ def test_a_certificate_proves_and_remembers_its_grounds():
         lambda: inv(x),
         lambda: Term("identity", dimensions=("p", "q")),
         lambda: Term("ones", dimensions=("p", "q")),
+        lambda: Term("negate", [a]),
+        lambda: Term("symbol", dimensions=["p", "p"]),
         lambda: a * 0.5,
         lambda: bool(a),
     ],

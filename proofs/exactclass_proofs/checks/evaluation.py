@@ -22,11 +22,11 @@ def sizes_for(p: int) -> dict[str, int]:
 class Space(ABC):
     """Values for the symbols. One that was not given a value gets fresh scalars when first needed.
 
-    `orientation` is the determinant, 1 or −1, of the orthogonal matrices that this space makes.
+    Bit i of `reflections` says whether the i-th orthogonal matrix made here has determinant −1.
     """
 
-    def __init__(self, sizes: Mapping[str, int], orientation: int = 1) -> None:
-        self.sizes, self.orientation, self.is_oriented = sizes, orientation, False
+    def __init__(self, sizes: Mapping[str, int], reflections: int = 0) -> None:
+        self.sizes, self._reflections, self.orthogonal_count = sizes, reflections, 0
         self.symbols: dict[str, Matrix] = {}
         self._values: dict[Term, Matrix] = {}
         self._inverses: list[tuple[Matrix, Matrix]] = []
@@ -63,13 +63,13 @@ class Space(ABC):
 
     def orthogonal(self, size: int) -> Matrix:
         """Make (I − S)(I + S)⁻¹ with S skew (Cayley), perhaps reflected. These are dense among all."""
-        self.is_oriented = True
         skew = 0 * self.identity(size)
         for i, j in zip(*np.triu_indices(size, 1), strict=True):
             skew[i, j] = self.fresh()
             skew[j, i] = -skew[i, j]
         rotation = (self.identity(size) - skew) @ self.inverse(self.identity(size) + skew)
-        rotation[0] *= self.orientation
+        rotation[0] *= (-1) ** (self._reflections >> self.orthogonal_count & 1)
+        self.orthogonal_count += 1
         return self.tidied(rotation)
 
     def positive_diagonal(self, size: int) -> Matrix:
@@ -105,9 +105,14 @@ class Space(ABC):
                 return inverse
         places = range(len(matrix))
         adjugate = np.array([[self._cofactor(matrix, j, i) for j in places] for i in places], dtype=object)
-        inverse = self.tidied(adjugate * (1 / self.determinant(matrix)))
+        inverse = self.tidied(adjugate * self._reciprocal(self.determinant(matrix)))
         self._inverses += [(matrix, inverse), (inverse, matrix)]
         return inverse
+
+    def _reciprocal(self, scalar: Any) -> Any:
+        if self.is_zero(scalar):
+            raise ZeroDivisionError
+        return 1 / scalar
 
     def suggest_inverse(self, matrix: Matrix, inverse: Matrix) -> None:
         """Save working an inverse out, if this one multiplies to the identity."""
@@ -144,7 +149,7 @@ class Space(ABC):
             case "scale" | "entrywise":
                 return first * last
             case "divide":
-                return first * (1 / last.item())
+                return first * self._reciprocal(last.item())
             case "product":
                 return self.tidied(first @ last)
             case "transpose":
@@ -156,6 +161,8 @@ class Space(ABC):
             case "trace":
                 return np.array([[np.trace(first)]], dtype=object)
             case "inverse_root":
+                if not all(map(self.is_zero, first[~np.eye(len(first), dtype=bool)])):
+                    raise ArithmeticError("the inverse root is taken only of a diagonal matrix")
                 roots = self._each(lambda entry: 1 / self.function("sqrt", entry), np.diagonal(first)[:, None])
                 return self.identity(len(first)) * roots
         return self._each(lambda entry: self.function(term.operation, entry), first)

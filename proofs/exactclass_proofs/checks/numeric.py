@@ -1,7 +1,7 @@
 """Rational witnesses that hypotheses can hold together, and counterexamples to false claims."""
 
 import random
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from decimal import Context, Decimal
 from fractions import Fraction
 from math import isqrt
@@ -10,9 +10,9 @@ from typing import Any
 from sympy import pi
 
 from ..kernel.terms import Claim, ProofError
-from ..writing.page import Hypothesis, Statement
+from ..writing.page import Conclusion, Statement
 from ..writing.printing import TEXT
-from .evaluation import Space, sizes_for
+from .evaluation import Matrix, Space, sizes_for
 
 _DIGITS = 80
 # Once a log, root or exponential has been rounded to 80 digits, anything smaller counts as 0.
@@ -23,13 +23,22 @@ _TRIES = 300
 class NumericSpace(Space):
     """Scalars are fractions, and fresh ones are small and random."""
 
-    def __init__(self, sizes: Mapping[str, int], seed: int) -> None:
-        super().__init__(sizes, (-1) ** seed)
+    def __init__(self, sizes: Mapping[str, int], seed: int, is_mild: bool = False) -> None:
+        super().__init__(sizes, seed)
         self._random = random.Random(seed)
         self._is_rounded = False
+        self._is_mild = is_mild
 
     def fresh(self) -> Fraction:
         return Fraction(self._random.choice([-2, -1, 1, 1, 2, 2, 3]), self._random.choice([1, 1, 1, 2]))
+
+    def generic(self, rows: int, columns: int) -> Matrix:
+        if self._is_mild and rows == columns:
+            # A lone scalar could be a prior, and a square matrix a covariance.
+            root = super().generic(rows, columns)
+            mild: Matrix = root @ root.T + self.identity(rows) if rows > 1 else 1 / (2 + 2 * abs(root))
+            return mild
+        return super().generic(rows, columns)
 
     def number(self, value: Fraction) -> Fraction:
         return value
@@ -64,37 +73,39 @@ class NumericSpace(Space):
         return ", ".join(f"{name} = {shown(matrix)}" for name, matrix in self.symbols.items())
 
 
-def _models(hypotheses: Sequence[Hypothesis], p: int, tries: int) -> Iterator[NumericSpace]:
-    for seed in range(tries):
-        space = NumericSpace(sizes_for(p), seed)
+def _models(
+    statement: Statement, conclusion: Conclusion, spaces: Iterable[NumericSpace]
+) -> Iterator[tuple[NumericSpace, bool]]:
+    """Yield the spaces in which the hypotheses hold and the claim is defined, with the claim's truth."""
+    hypotheses = statement.hypotheses_of(conclusion)
+    for space in spaces:
         try:
             space.solve(hypotheses)
             if all(space.truth(hypothesis.claim) for hypothesis in hypotheses):
-                yield space
+                yield space, space.truth(conclusion.claim)
         except ArithmeticError:
             continue
 
 
 def witnesses(statement: Statement) -> list[str]:
-    """Give values, with p = 2, for which all the hypotheses hold: one set for each proviso."""
+    """Give values, with p = 2, for which the hypotheses hold and each claim is defined: one set a proviso."""
     found = {}
     for conclusion in statement.conclusions:
-        if conclusion.provided not in found:
-            space = next(_models(statement.hypotheses_of(conclusion), 2, _TRIES), None)
-            if space is None:
-                raise ProofError("no witness was found that the hypotheses can hold together")
-            found[conclusion.provided] = str(space)
-    return list(filter(None, dict.fromkeys(found.values())))
+        spaces = (NumericSpace(sizes_for(2), seed, is_mild=seed < 30) for seed in range(_TRIES))
+        space, _ = next(_models(statement, conclusion, spaces), (None, None))
+        if space is None:
+            raise ProofError("no witness was found that the hypotheses can hold together, with the claims defined")
+        found[conclusion.provided] = str(space)
+    return list(dict.fromkeys(found.values()))
 
 
 def counterexample(statement: Statement, tries: int = 30) -> str | None:
     """Look for values for which the hypotheses hold and a claim does not."""
     for p in 1, 2, 3:
         for conclusion in statement.conclusions:
-            for space in _models(statement.hypotheses_of(conclusion), p, tries):
-                try:
-                    if not space.truth(conclusion.claim):
-                        return f"{TEXT.claim(conclusion.claim)} is false at p = {p} for {space}"
-                except ArithmeticError:
-                    continue
+            for space, holds in _models(
+                statement, conclusion, (NumericSpace(sizes_for(p), seed) for seed in range(tries))
+            ):
+                if not holds:
+                    return f"{TEXT.claim(conclusion.claim)} is false at p = {p} for {space}"
     return None

@@ -9,6 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from functools import cache
+from itertools import count
 from math import prod
 from typing import Any
 
@@ -17,6 +18,7 @@ from sympy import QQ, factorrat, ring
 from ..kernel.terms import Claim, ProofError, Term
 from ..writing.page import Conclusion, Hypothesis, Statement
 from ..writing.printing import TEXT
+from ..writing.search import subterms
 from .evaluation import Matrix, Space, sizes_for
 from .ratios import Factoriser, Ratio
 
@@ -32,8 +34,8 @@ def _ring() -> Any:
 class SymbolicSpace(Space):
     """Scalars are quotients of polynomials with rational coefficients."""
 
-    def __init__(self, sizes: Mapping[str, int], orientation: int = 1) -> None:
-        super().__init__(sizes, orientation)
+    def __init__(self, sizes: Mapping[str, int], reflections: int = 0) -> None:
+        super().__init__(sizes, reflections)
         self._unused, self._factorise = iter(_ring().gens), Factoriser()
         self._logs: dict[Any, Ratio] = {}
         self._made: dict[str, list[tuple[Ratio, Ratio]]] = defaultdict(list)
@@ -78,13 +80,10 @@ class SymbolicSpace(Space):
     def _exp(self, argument: Ratio) -> Ratio:
         if argument.bottom or any(c.denominator != 1 for c in argument.top.values()):
             return self._variable_for("exp", argument)
-
-        def of_monomial(monomial: Any) -> Ratio:
-            term = _ring().term_new(monomial, 1)
-            known = (self._ratio(factor) for factor, log in self._logs.items() if not log.bottom and log.top == term)
-            return next(known, None) or self._variable_for("exp", self._ratio(term))
-
-        return prod((of_monomial(m) ** int(c) for m, c in argument.top.items()), start=self._ratio(1))
+        parts = (
+            self._variable_for("exp", self._ratio(_ring().term_new(m, 1))) ** int(c) for m, c in argument.top.items()
+        )
+        return prod(parts, start=self._ratio(1))
 
     def is_zero(self, scalar: Ratio) -> bool:
         for square, root in reversed(self._made["sqrt"]):
@@ -103,7 +102,8 @@ class SymbolicSpace(Space):
 def _evident_sign(space: SymbolicSpace, term: Term, known: Sequence[Claim]) -> str | None:
     """Give ">" or "≥" if the way a scalar is built shows that it is so against 0.
 
-    Dividing by something that is only ≥ 0 gives ≥ 0 wherever it is defined, and so by continuity.
+    A divisor may be only ≥ 0 if no inequality is assumed: it is then 0 only on a thin set, where the
+    claim holds by continuity.
     """
     for claim in known:
         if claim.relation != "=" and space.vanishes(claim.difference - term):
@@ -117,7 +117,7 @@ def _evident_sign(space: SymbolicSpace, term: Term, known: Sequence[Claim]) -> s
         case "exp":
             return ">"
         case "sqrt":
-            return "≥"
+            return _evident_sign(space, operands[0], known)
         case "trace" if operands[0].operation == "identity":
             return ">"
         case "trace" if _is_gram(operands[0]):
@@ -128,6 +128,8 @@ def _evident_sign(space: SymbolicSpace, term: Term, known: Sequence[Claim]) -> s
             larger, smaller = (operand.operands[0] for operand in operands)
             is_defined = _evident_sign(space, smaller, known) == ">"
             return _evident_sign(space, larger - smaller, known) if is_defined else None
+        case "divide" if _evident_sign(space, operands[1], known) != ">" and any(c.relation != "=" for c in known):
+            return None
         case "add" | "scale" | "divide":
             signs = {_evident_sign(space, operand, known) for operand in operands}
             is_strict = ">" in signs if term.operation == "add" else signs == {">"}
@@ -146,8 +148,10 @@ def _holds(space: SymbolicSpace, conclusion: Conclusion, hypotheses: Sequence[Hy
     if claim.relation == "=":
         return space.vanishes(claim.difference)
     evidence = claim.difference if evidence is None else evidence
-    sign = _evident_sign(space, evidence, [hypothesis.claim for hypothesis in hypotheses])
-    return sign in (">", claim.relation) and space.vanishes(claim.difference - evidence)
+    known = [hypothesis.claim for hypothesis in hypotheses]
+    is_real = all(_evident_sign(space, part, known) for part in subterms(evidence) if part.operation == "sqrt")
+    is_signed = _evident_sign(space, evidence, known) in (">", claim.relation)
+    return is_real and is_signed and space.vanishes(claim.difference - evidence)
 
 
 def check_symbolically(statement: Statement, sizes: Sequence[int] = SIZES) -> None:
@@ -156,8 +160,8 @@ def check_symbolically(statement: Statement, sizes: Sequence[int] = SIZES) -> No
         conclusions = [conclusion for conclusion in statement.conclusions if conclusion.provided is provided]
         hypotheses = statement.hypotheses_of(conclusions[0])
         for p in sizes:
-            for orientation in 1, -1:
-                space = SymbolicSpace(sizes_for(p), orientation)
+            for reflections in count():
+                space = SymbolicSpace(sizes_for(p), reflections)
                 space.solve(hypotheses)
                 for hypothesis in hypotheses:
                     difference = hypothesis.claim.difference
@@ -166,5 +170,5 @@ def check_symbolically(statement: Statement, sizes: Sequence[int] = SIZES) -> No
                 for conclusion in conclusions:
                     if not _holds(space, conclusion, hypotheses):
                         raise ProofError(f"at p = {p}, SymPy does not confirm {TEXT.claim(conclusion.claim)}")
-                if not space.is_oriented:
+                if reflections + 1 >= 2**space.orthogonal_count:
                     break

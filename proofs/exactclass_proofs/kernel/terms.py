@@ -29,6 +29,10 @@ class Term:
     _shape: Shape = field(init=False, repr=False)
 
     def __post_init__(self) -> None:
+        # Nothing in a term may change after a fact about it was proved.
+        parts = (self.operation, self.label, self.dimensions, *self.dimensions, self.operands, *self.operands)
+        if list(map(type, parts)) != [str, str, tuple, str, str, tuple, *[Term] * len(self.operands)]:
+            raise ProofError("a term is made of strings, tuples and other terms")
         object.__setattr__(self, "_shape", _checked_shape(self))
 
     def __bool__(self) -> NoReturn:

@@ -20,6 +20,9 @@ def covariance_is_semidefinite(page: Page) -> None:
     C, D = named("C", covariance(scatter(X, μ), N)), named("D", X - μ)
     page.state(equal(C.T, C))
     page.state(at_least(v.T @ C @ v, 0), evidently=squared_length(D.T @ v) / N)
+    unbiased = v.T @ estimation.unbiased_covariance(scatter(X, μ), N, 1) @ v
+    along = squared_length(D.T @ v) / (N - 1)
+    has_two = page.state_if(positive(N - 1, "there are two samples or more"), at_least(unbiased, 0), evidently=along)
 
     page.chain(C.T, equals((D @ D.T).T / N, "the columns of D are the deviations"), equals(C, "(DDᵀ)ᵀ is DDᵀ"))
     page.chain(
@@ -28,11 +31,15 @@ def covariance_is_semidefinite(page: Page) -> None:
         equals(squared_length(D.T @ v) / N, "regroup"),
         is_at_least(0, "a sum of squares"),
     )
+    page.chain(unbiased, equals(along, "the same with the unbiased divisor"), is_at_least(0, "N − 1 > 0", has_two))
 
 
 @theorem("The mean is the best centre")
 def mean_minimises_scatter(page: Page, b: Term = b) -> None:
-    """The scatter about any other point exceeds that about the mean, and so does the summed squared distance."""
+    """The scatter about any point is that about the mean and more.
+
+    So its trace, which is the summed squared distance, is least at the mean.
+    """
     S_b, S, gap = named("S_b", scatter(X, b)), named("S", scatter(X, μ)), μ - b
     page.state(equal(S_b, S + N * (gap @ gap.T)))
     page.state(at_least(S_b.trace(), S.trace()), evidently=N * squared_length(gap))
@@ -89,7 +96,7 @@ def scatter_decomposition(page: Page) -> None:
 
 @theorem("The unbiased divisor")
 def unbiased_divisor(page: Page) -> None:
-    """Each estimated mean takes one Σ off the expected scatter, and dividing by N − K makes up for it."""
+    """Given that the expected scatter is (N − K)Σ, which is not proved here, dividing by N − K is unbiased."""
     K, S = symbol("K"), symbol("S", "p", "p")
     name = "S is the expected scatter: NΣ about the true means, less Σ for each estimated one"
     expected = page.assume(given_by(name, S, N * Σ - K * Σ))

@@ -2,6 +2,9 @@
 
 It also relies on theorems elsewhere: decisions are unchanged by an affine map, which allows it to
 centre and scale; and the posterior and the pseudo-inverse may be written as `formulas` has them.
+
+These are identities. The inequalities, which are the error bounds, are derived by hand beside the code
+in `exactclass.arithmetic` and tested there. They are not machine-checked.
 """
 
 from exactclass.formulas.distances import minimum_distance_score, squared_euclidean
@@ -26,7 +29,9 @@ def residual_identity(page: Page) -> None:
     page.chain(
         d2(μ + v, μ),
         equals((Σ @ y + r).T @ inv(Σ) @ (Σ @ y + r), "v is Σy + r"),
-        equals((Σ @ y + r).T @ y + y.T @ r + r.T @ inv(Σ) @ r, "multiply out; Σ cancels", cancels, *facts),
+        equals(
+            (Σ @ y + r).T @ y + y.T @ r + r.T @ inv(Σ) @ r, "multiply out; Σ is symmetric, and cancels", cancels, *facts
+        ),
         equals(v.T @ y + y.T @ r + r.T @ inv(Σ) @ r, "Σy + r is v"),
     )
 
@@ -36,7 +41,7 @@ E = named("E", mapped_covariance(W, Σ) - I)
 
 @theorem("Solving through a rough whitening")
 def solve_through_rough_whitening(page: Page) -> None:
-    """Any invertible W will do: Σ⁻¹ = Wᵀ(I + E)⁻¹W, and y = (I + E)⁻¹z is a fixed point of z − Ey."""
+    """Any W that makes I + E invertible will do: Σ⁻¹ = Wᵀ(I + E)⁻¹W, and y = (I + E)⁻¹z is a fixed point of z − Ey."""
     is_invertible, y = page.assume(invertible(I + E)), named("y", solve(I + E, z))
     page.state(equal(W.T @ solve(I + E, W), inv(Σ)))
     page.state(equal(y, z - E @ y))
@@ -99,7 +104,7 @@ def nearest_by_one_product(page: Page) -> None:
 
 @theorem("Any inverse from a definite one")
 def inverse_through_gram_matrix(page: Page) -> None:
-    """A square matrix is inverted through AAᵀ, which is symmetric and positive definite."""
+    """A square matrix is inverted through the symmetric matrix AAᵀ."""
     is_invertible = page.assume(invertible(A @ A.T))
     page.state(equal(inv(A), A.T @ solve(A @ A.T, I)))
 
@@ -118,10 +123,13 @@ def newton_steps(page: Page) -> None:
 
     page.chain(
         (I - T) @ (I + excess) @ (I - T).T,
-        equals(I + second_order, "multiply out, with the excess split as T + Tᵀ: the first order cancels"),
+        equals((I - T) @ (I - T).T + (I - T) @ excess @ (I - T).T, "the excess is split as T + Tᵀ"),
+        equals(I - excess + T @ T.T + (I - T) @ excess @ (I - T).T, "multiply out the first part"),
+        equals(I + second_order, "and the second, whose first order cancels"),
     )
     page.chain(
         improved.T @ improved,
         equals((I - F / 2) @ (I + F) @ (I - F / 2), "AᵀA is I + F"),
+        equals((I - F + F @ F / 4) @ (I + F), "polynomials in F commute"),
         equals(I + F @ F @ (F - 3 * I) / 4, "multiply out"),
     )

@@ -16,8 +16,6 @@ def symmetric(matrix: Term) -> Hypothesis:
     def solution(space: Space) -> None:
         entries = space[matrix]
         space[matrix] = np.where(np.tri(len(entries), dtype=bool), entries, entries.T)
-        # A shift loses no solution, and makes the witnesses definite.
-        space[matrix] = space[matrix] + 5 * space.identity(len(entries))
 
     return Hypothesis(f"{TEXT.term(matrix)} is symmetric", equal(matrix.T, matrix), solution)
 
@@ -40,7 +38,7 @@ def nonzero(column: Term) -> Hypothesis:
 
 
 def positive_determinant(matrix: Term) -> Hypothesis:
-    return positive(det(matrix), f"{TEXT.term(matrix)} is positive definite, so its determinant is positive")
+    return positive(det(matrix), f"{TEXT.term(matrix)} has a positive determinant")
 
 
 def given_by(name: str, symbol: Term, value: Term) -> Hypothesis:
@@ -84,11 +82,13 @@ def has_inverse_root(page: Page, diagonal: Term) -> tuple[Fact, Fact]:
 
 
 def eigenvector(page: Page, matrix: Term, vector: Term, value: Term) -> tuple[Fact, Fact, Fact]:
-    """Assume a unit eigenvector of a symmetric matrix, with a positive eigenvalue."""
+    """Assume a unit eigenvector, with a positive eigenvalue."""
 
     def solution(space: Space) -> None:
         size = space.size_of(matrix)[0]
-        axes, values = space.orthogonal(size), space.positive_diagonal(size)
+        # In a basis that starts with the eigenvector, only the first column is bound.
+        axes, values = space.orthogonal(size), space.generic(size, size)
+        values[1:, 0] *= 0
         space[vector], space[value], space[matrix] = axes[:, :1], values[:1, :1], axes @ values @ axes.T
         space.suggest_inverse(space[matrix], space.tidied(axes @ space.inverse(values) @ axes.T))
 

@@ -1,4 +1,4 @@
-"""Mahalanobis distance is a metric, and takes no notice of the coordinates."""
+"""Mahalanobis distance behaves as a distance should, and takes no notice of the coordinates."""
 
 from exactclass.formulas import estimation
 from exactclass.formulas.discriminants import qda_score
@@ -19,7 +19,6 @@ from .notation import (
     X,
     b,
     d2,
-    lda_score,
     one,
     squared_length,
     u,
@@ -34,7 +33,7 @@ from .notation import (
     π_j,
     π_k,
 )
-from .scores import highest_score_is_least_distance, symmetric_inverse
+from .scores import highest_score_is_least_distance, score_distance_equivalence
 from .whitening import whitened_distance, whitening_gives_inverse
 
 _ROOT = "Σ is positive definite, so some W whitens it"
@@ -69,7 +68,10 @@ def cauchy_schwarz(page: Page, u: Term = u, v: Term = v) -> None:
     page.chain(
         lengths - inner * inner,
         equals(squared_length(a) * squared_length(c) - (a.T @ c) * (a.T @ c), "Σ⁻¹ is WᵀW", is_inverse),
-        equals((M.T @ M).trace() / 2, "Lagrange's identity: multiply out the right side"),
+        equals((M @ c).T @ a, "Mc is a‖c‖² − c(aᵀc)"),
+        equals(((M @ c).T @ a - (M @ a).T @ c) / 2, "Mᵀ is −M, so the two halves are equal"),
+        equals((M.T @ (a @ c.T) - M.T @ (c @ a.T)).trace() / 2, "the trace of uvᵀ is vᵀu"),
+        equals((M.T @ M).trace() / 2, "the definition of M"),
         is_at_least(0, "the trace adds up the squares of M's entries"),
     )
 
@@ -80,12 +82,12 @@ def d(first: Term, second: Term) -> Term:
 
 @theorem("The triangle inequality")
 def triangle_inequality(page: Page) -> None:
-    """No detour is shorter. This holds for the distance d, and not for its square."""
+    """In the distance d, which is the root of d², no detour is shorter."""
     is_white = page.assume(whitens(W, Σ, _ROOT))
     u, v = named("u", x - y), named("v", y - z)
     first, second, direct = d(x, y), d(y, z), d(x, z)
-    bend = squared_length(W @ (u / first - v / second))
-    page.state(at_least(first + second, direct), evidently=first * second * bend / (first + second + direct))
+    a, b, c = (squared_length(W @ step).sqrt() for step in (u, v, u + v))
+    page.state(at_least(first + second, direct), evidently=a * b * squared_length(W @ (u / a - v / b)) / (a + b + c))
 
     roots = []
     for start, end in (x, y), (y, z), (x, z):
@@ -94,12 +96,13 @@ def triangle_inequality(page: Page) -> None:
     (in_squares,) = page.recall(cauchy_schwarz, is_white, u=u, v=v)
     *_, is_inverse = page.recall(whitening_gives_inverse, is_white)
     inner = u.T @ inv(Σ) @ v
-    (in_roots,) = page.axiom("squares_reflect_order", first * second, inner, in_squares, *roots)
+    (rooted,) = page.axiom("squares_reflect_order", first * second, inner, in_squares, *roots)
+    in_roots = page.chain(first * second, is_at_least(inner, "take the root of both sides of Cauchy–Schwarz", rooted))
     squares = page.chain(
         (first + second) * (first + second) - direct * direct,
         equals(d2(x, y) + d2(y, z) + 2 * first * second - d2(x, z), "multiply out", *roots),
         equals(2 * (first * second - inner), "x − z is u + v, and Σ⁻¹ = WᵀW is symmetric", is_inverse),
-        is_at_least(0, "Cauchy–Schwarz", in_roots),
+        is_at_least(0, "by the first line", in_roots),
     )
     (ordered,) = page.axiom("squares_reflect_order", first + second, direct, squares, *roots)
     page.chain(first + second, is_at_least(direct, "take roots of both sides", ordered))
@@ -136,18 +139,23 @@ def affine_invariance_of_distance(page: Page, μ: Term = μ) -> None:
 def affine_invariance_of_lda(page: Page) -> None:
     """An invertible affine map of the features leaves the gap between any two LDA scores as it was."""
     facts = *covariance(page, Σ), page.assume(invertible(A))
-    pairs = (μ_j, π_j), (μ_k, π_k)
-    new_j, new_k = (named(f"δ_{m.label[-1]}'", lda_score(mapped(x), mapped(m), mapped_Σ, π)) for m, π in pairs)
+    new_j, new_k = δ(mapped(μ_j), π_j, mapped(x), mapped_Σ), δ(mapped(μ_k), π_k, mapped(x), mapped_Σ)
     page.state(equal(new_j - new_k, δ(μ_j, π_j) - δ(μ_k, π_k)))
 
     kept_j, is_invertible = page.recall(affine_invariance_of_distance, *facts, μ=μ_j)
     kept_k, _ = page.recall(affine_invariance_of_distance, *facts, μ=μ_k)
-    is_symmetric, _ = page.recall(symmetric_inverse, is_invertible, *facts, Σ=mapped_Σ)
+    is_symmetric = page.chain(mapped_Σ.T, equals(mapped_Σ, "Σ is symmetric, so AΣAᵀ is", *facts))
+    equivalences = [
+        page.recall(
+            score_distance_equivalence, is_symmetric, is_invertible, x=mapped(x), μ_k=mapped(m), Σ=mapped_Σ, π_k=π
+        )[0]
+        for m, π in ((μ_j, π_j), (μ_k, π_k))
+    ]
     gap, *_ = page.recall(highest_score_is_least_distance, *facts)
     to_j, to_k = (d2(mapped(x), mapped(mean), mapped_Σ) for mean in (μ_j, μ_k))
     page.chain(
         new_j - new_k,
-        equals(log(π_j) - log(π_k) + (to_k - to_j) / 2, "score–distance equivalence, after the map", is_symmetric),
+        equals(log(π_j) - log(π_k) + (to_k - to_j) / 2, "score–distance equivalence, after the map", *equivalences),
         equals(log(π_j) - log(π_k) + (d2(x, μ_k) - d2(x, μ_j)) / 2, "affine maps keep distances", kept_j, kept_k),
         equals(δ(μ_j, π_j) - δ(μ_k, π_k), "score–distance equivalence, before it", gap),
     )

@@ -32,6 +32,6 @@ def lda_score(point: Term, mean: Term, covariance: Term, prior: Term) -> Term:
     return score
 
 
-def δ(mean: Term, prior: Term) -> Term:
-    """Abbreviate the LDA score of x for the class whose mean this is."""
-    return named(f"δ_{mean.label[-1]}(x)", lda_score(x, mean, Σ, prior))
+def δ(mean: Term, prior: Term, point: Term = x, covariance: Term = Σ) -> Term:
+    """Abbreviate the LDA score for the class whose mean this is."""
+    return named(f"δ_{mean.label.partition('_')[2]}({point.label})", lda_score(point, mean, covariance, prior))

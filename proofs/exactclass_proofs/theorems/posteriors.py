@@ -8,6 +8,7 @@ from exactclass.formulas.protocol import exp, log, total
 from ..checks.evaluation import Space
 from ..kernel.terms import equal, identity, named, ones, symbol
 from ..writing.page import Hypothesis, Page, equals, theorem
+from .hypotheses import given_by
 from .notation import c
 
 s = symbol("s", "K")
@@ -29,6 +30,16 @@ def posterior_ignores_shared_terms(page: Page) -> None:
         equals(P * (evidence * factor) / (evidence * factor), "exp(s) is P times its total", is_positive),
         equals(P, "cancel", is_positive, factor_is_positive),
     )
+
+
+@theorem("The posterior is Bayes' rule")
+def posterior_is_bayes_rule(page: Page) -> None:
+    """If the scores are the logs of prior times density, each posterior is that product over the sum of all."""
+    w = symbol("w", "K")
+    are_logs = page.assume(given_by("w lists each class's prior times density", w, exp(s)))
+    page.state(equal(P, w / total(w)))
+
+    page.chain(P, equals(exp(s) / total(exp(s)), "the definition of P"), equals(w / total(w), "exp(s) is w", are_logs))
 
 
 @theorem("The log-posterior")

@@ -27,15 +27,16 @@ def symmetric_inverse(page: Page, Σ: Term = Σ) -> None:
 
 
 @theorem("Score–distance equivalence")
-def score_distance_equivalence(page: Page, μ_k: Term = μ_k, π_k: Term = π_k) -> None:
+def score_distance_equivalence(page: Page, x: Term = x, μ_k: Term = μ_k, Σ: Term = Σ, π_k: Term = π_k) -> None:
     """The LDA score is the log prior less half the squared distance, plus a term that all classes share."""
     facts = covariance(page, Σ)
-    page.state(equal(-(d2(x, μ_k) / 2) + log(π_k), δ(μ_k, π_k) - x.T @ inv(Σ) @ x / 2))
+    squared, score = d2(x, μ_k, Σ), δ(μ_k, π_k, x, Σ)
+    page.state(equal(-(squared / 2) + log(π_k), score - x.T @ inv(Σ) @ x / 2))
 
-    is_symmetric, _ = page.recall(symmetric_inverse, *facts)
+    is_symmetric, _ = page.recall(symmetric_inverse, *facts, Σ=Σ)
     xx, xμ, μx, μμ = (left.T @ inv(Σ) @ right for left in (x, μ_k) for right in (x, μ_k))
     page.chain(
-        -(d2(x, μ_k) / 2) + log(π_k),
+        -(squared / 2) + log(π_k),
         equals(-((x - μ_k).T @ inv(Σ) @ (x - μ_k) / 2) + log(π_k), "the definition of d²"),
         equals(-((xx - xμ - μx + μμ) / 2) + log(π_k), "multiply out"),
         equals(
@@ -44,7 +45,7 @@ def score_distance_equivalence(page: Page, μ_k: Term = μ_k, π_k: Term = π_k)
             is_symmetric,
         ),
         equals(xμ - μμ / 2 + log(π_k) - xx / 2, "put the term without the class last"),
-        equals(δ(μ_k, π_k) - xx / 2, "the definition of the score"),
+        equals(score - xx / 2, "the definition of the score"),
     )
 
 
@@ -89,8 +90,8 @@ def bayes_rule_is_highest_score(page: Page) -> None:
     gap = page.chain(δ_j - δ_k, equals(log_ratio, "the term that is free of the class cancels", *both))
     (weakly,) = page.axiom("log_keeps_order", first, second, is_not_behind, *facts)
     (strictly,) = page.axiom("log_keeps_strict_order", first, second, is_ahead, *facts)
-    page.chain(δ_j, is_at_least(δ_k, "if j is at least as probable, since log is increasing", weakly, gap))
-    page.chain(δ_j, exceeds(δ_k, "if j is more probable", strictly, gap))
+    page.chain(δ_j, is_at_least(δ_k, "log is increasing", weakly, gap))
+    page.chain(δ_j, exceeds(δ_k, "and strictly so", strictly, gap))
 
 
 def penalised(mean: Term, prior: Term) -> Term:
@@ -117,8 +118,8 @@ def highest_score_is_least_distance(page: Page, π_j: Term = π_j) -> None:
         ),
         equals(g_k - g_j, "the definition of g"),
     )
-    page.chain(g_k, is_at_least(g_j, "if j scores at least as high", scores_higher, gap))
-    page.chain(δ_j, is_at_least(δ_k, "if j is at least as near", is_nearer, gap))
+    page.chain(g_k, is_at_least(g_j, "by the first line", scores_higher, gap))
+    page.chain(δ_j, is_at_least(δ_k, "by the first line", is_nearer, gap))
 
 
 @theorem("Equal priors: the nearest mean")
@@ -138,15 +139,15 @@ def equal_priors_pick_nearest_mean(page: Page) -> None:
         equals(d_k / 2 - log(π_k) - (d_j / 2 - log(π_k)), "highest score is least penalised distance", gap),
         equals((d_k - d_j) / 2, "the log priors cancel"),
     )
-    page.chain(δ_j - δ_k, equals((d_k - d_j) / 2, "as above", halved), is_at_least(0, "if j is as near", is_nearer))
+    page.chain(δ_j - δ_k, equals((d_k - d_j) / 2, "as above", halved), is_at_least(0, "by supposition", is_nearer))
     page.chain(
         d_k - d_j,
         equals(2 * (δ_j - δ_k), "as above", halved),
-        is_at_least(0, "if j scores as high", is_higher),
+        is_at_least(0, "by supposition", is_higher),
     )
 
 
-@theorem("The boundary is a plane")
+@theorem("The boundary is linear")
 def boundary_is_linear(page: Page) -> None:
     """The gap between two scores, which is the log-odds of the two classes, is linear in x."""
     facts, priors = covariance(page, Σ), (page.assume(positive(π_j)), page.assume(positive(π_k)))

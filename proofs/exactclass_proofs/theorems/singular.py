@@ -9,12 +9,14 @@ from ..kernel.facts import Fact
 from ..kernel.terms import Term, at_least, det, equal, greater, identity, inv, named, symbol
 from ..writing.page import Hypothesis, Page, equals, exceeds, theorem
 from .hypotheses import given_by, invertible, nonzero, orthonormal, positive, positive_determinant
-from .notation import Σ, I, L, squared_length, v
+from .notation import Σ, I, squared_length, v
+
+D = symbol("D", "p", "N")
 
 
 def _semidefinite(page: Page, amount: Term) -> list[Fact]:
     return [
-        page.assume(given_by("Σ is semidefinite, as a scatter is", Σ, L @ L.T)),
+        page.assume(given_by("Σ is semidefinite, as a scatter is", Σ, D @ D.T)),
         page.assume(positive(amount)),
         page.assume(Hypothesis(f"{amount.label} is at most 1", at_least(1, amount))),
         page.assume(nonzero(v)),
@@ -27,12 +29,12 @@ def shrinkage_is_definite(page: Page) -> None:
     a = symbol("a")
     facts = [*_semidefinite(page, a), page.assume(positive(Σ.trace(), "some feature varies"))]
     variance = v.T @ singular.shrunk(Σ, a) @ v
-    parts = (1 - a) * squared_length(L.T @ v) + a * (Σ.trace() / Σ.dimension()) * squared_length(v)
+    parts = (1 - a) * squared_length(D.T @ v) + a * (Σ.trace() / Σ.dimension()) * squared_length(v)
     page.state(greater(variance, 0), evidently=parts)
 
     page.chain(
         variance,
-        equals(parts, "multiply out, with Σ = LLᵀ", *facts),
+        equals(parts, "multiply out, with Σ = DDᵀ", *facts),
         exceeds(0, "the first part is not negative, and the second is positive", *facts),
     )
 
@@ -42,10 +44,10 @@ def ridge_is_definite(page: Page) -> None:
     """Any ridge gives every direction some variance."""
     r = symbol("r")
     facts, variance = _semidefinite(page, r), v.T @ singular.ridged(Σ, r) @ v
-    parts = (1 - r) * squared_length(L.T @ v) + r * squared_length(v)
+    parts = (1 - r) * squared_length(D.T @ v) + r * squared_length(v)
     page.state(greater(variance, 0), evidently=parts)
 
-    page.chain(variance, equals(parts, "multiply out, with Σ = LLᵀ", *facts), exceeds(0, "as v is not 0", *facts))
+    page.chain(variance, equals(parts, "multiply out, with Σ = DDᵀ", *facts), exceeds(0, "as v is not 0", *facts))
 
 
 U, B, Λ, M = symbol("U", "p", "r"), symbol("B", "p", "r"), symbol("Λ", "r", "r"), symbol("M", "r", "r")

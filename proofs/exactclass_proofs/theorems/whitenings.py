@@ -8,6 +8,7 @@ from ..kernel.terms import equal, inv, named, symbol
 from ..writing.page import Hypothesis, Page, equals, theorem
 from .hypotheses import given_by, has_inverse_root, invertible, orthonormal, whitens
 from .notation import Λ, Σ, I, L, U, W
+from .whitening import whitening_gives_inverse
 
 
 @theorem("PCA and symmetric whitening")
@@ -23,6 +24,7 @@ def spectral_whitenings(page: Page) -> None:
     page.state(equal(mapped_covariance(P, Σ), I))
     page.state(equal(mapped_covariance(Z, Σ), I))
     page.state(equal(Z.T, Z))
+    page.state(equal(Z @ Z, inv(Σ)))
 
     pca = page.chain(
         P @ Σ @ P.T,
@@ -31,18 +33,22 @@ def spectral_whitenings(page: Page) -> None:
         equals(I, "each eigenvalue is divided by its root twice", undoes),
     )
     _, commutes = page.axiom("one_sided_inverse", U.T, U, is_orthogonal)
-    page.chain(
+    zca = page.chain(
         Z @ Σ @ Z.T,
         equals(U @ (P @ Σ @ P.T) @ U.T, "Z is P turned back by U"),
         equals(U @ U.T, "P whitens", pca),
         equals(I, "U is square and orthogonal", commutes),
     )
-    page.chain(Z.T, equals(U @ root.T @ U.T, "transpose the product"), equals(Z, "the root is diagonal", is_diagonal))
+    is_symmetric = page.chain(
+        Z.T, equals(U @ root.T @ U.T, "transpose the product"), equals(Z, "the root is diagonal", is_diagonal)
+    )
+    *_, is_inverse = page.recall(whitening_gives_inverse, zca, W=Z)
+    page.chain(Z @ Z, equals(Z.T @ Z, "Z is symmetric", is_symmetric), equals(inv(Σ), "and whitens", is_inverse))
 
 
 @theorem("Whitening by elimination")
 def elimination_whitens(page: Page) -> None:
-    """Any T that makes TΣTᵀ diagonal whitens, once its rows are scaled. Triangular ones give Cholesky's."""
+    """Any T that makes TΣTᵀ diagonal whitens once its rows are scaled: the result C is L⁻¹ for an L with LLᵀ = Σ."""
     T, D = symbol("T", "p", "p"), symbol("D", "p", "p")
 
     def solution(space: Space) -> None:
@@ -52,12 +58,19 @@ def elimination_whitens(page: Page) -> None:
     eliminates = page.assume(Hypothesis("T makes Σ diagonal", equal(mapped_covariance(T, Σ), D), solution))
     C, root = named("C", whitening.cholesky_whitening(T, D)), D.inverse_root()
     page.state(equal(mapped_covariance(C, Σ), I))
+    page.state(equal(inv(C) @ inv(C).T, Σ))
 
-    page.chain(
+    is_white = page.chain(
         C @ Σ @ C.T,
         equals(root @ (T @ Σ @ T.T) @ root, "write out C", is_diagonal),
         equals(root @ D @ root, "T makes Σ diagonal", eliminates),
         equals(I, "each pivot is divided by its root twice", undoes),
+    )
+    _, cancels, *_ = page.recall(whitening_gives_inverse, is_white, W=C)
+    page.chain(
+        inv(C) @ inv(C).T,
+        equals(inv(C) @ (C @ Σ @ C.T) @ inv(C).T, "insert I = CΣCᵀ", is_white),
+        equals(Σ, "C cancels on both sides", cancels),
     )
 
 
@@ -76,11 +89,11 @@ def cholesky_whitenings(page: Page) -> None:
     _, cancels = page.axiom("one_sided_inverse", L, inv(L), is_invertible)
     page.chain(
         inv(L) @ Σ @ inv(L).T,
-        equals(inv(L) @ L @ (inv(L) @ L).T, "if Σ = LLᵀ", of_covariance),
+        equals(inv(L) @ L @ (inv(L) @ L).T, "write out Σ", of_covariance),
         equals(I, "L cancels", cancels),
     )
     _, commutes = page.axiom("one_sided_inverse", L, L.T @ Σ, of_precision)
-    page.chain(L.T @ Σ @ L, equals(I, "if LLᵀΣ = I, then LᵀΣ is a right inverse of L, and so a left one", commutes))
+    page.chain(L.T @ Σ @ L, equals(I, "LᵀΣ is a right inverse of L, and so a left one", commutes))
 
 
 @theorem("Standardise, then whiten")

@@ -8,7 +8,7 @@ from typing import Any
 from ..kernel import facts as kernel
 from ..kernel.facts import Fact
 from ..kernel.normal_form import normal_form
-from ..kernel.terms import Claim, Operand, ProofError, Term, lift, shape
+from ..kernel.terms import Claim, Operand, ProofError, Term, identity, lift, shape
 from .printing import TEXT
 from .search import subterms
 from .tactics import by_axiom, establish
@@ -80,10 +80,11 @@ def exceeds(term: Operand, reason: str, *facts: Fact) -> Step:
 
 @dataclass(frozen=True, eq=False)
 class Chain:
-    """A first term, and the steps from it."""
+    """A first term, the steps from it, and every hypothesis that any step rests on."""
 
     start: Term
     steps: Sequence[Step]
+    hypotheses: frozenset[Claim]
 
 
 class _StatementEnds(Exception):
@@ -142,8 +143,10 @@ class Page:
         self._begin_proof()
         first = previous = lift(start)
         so_far = establish(Claim(first, "=", first), [])
+        hypotheses: frozenset[Claim] = frozenset()
         for step in steps:
             link = establish(Claim(previous, step.relation, step.term), step.facts)
+            hypotheses |= link.hypotheses
             relations = {so_far.claim.relation, step.relation}
             parts = [so_far, link]
             if "=" not in relations:
@@ -152,7 +155,7 @@ class Page:
                 parts = by_axiom(name, [fact.claim.difference for fact in strict_first], parts)[:1]
             relation = next(relation for relation in ">≥=" if relation in relations)
             so_far, previous = establish(Claim(first, relation, step.term), parts), step.term
-        self.chains.append(Chain(first, steps))
+        self.chains.append(Chain(first, steps, hypotheses))
         self.proved.append(so_far)
         return so_far
 
@@ -163,10 +166,20 @@ class Page:
                 return fact
         raise ProofError(f"no chain proves {TEXT.claim(claim)}")
 
+    def provisos(self, chain: Chain) -> list[Hypothesis]:
+        """List what a chain rests on beyond the theorem's hypotheses. Each has to be a stated proviso."""
+        stated = {each.provided.claim: each.provided for each in self.conclusions if each.provided}
+        extra = chain.hypotheses - {hypothesis.claim for hypothesis in self.hypotheses}
+        for claim in extra - stated.keys():
+            raise ProofError(f"a step needs {TEXT.claim(claim)}, which is not a hypothesis")
+        return [proviso for claim, proviso in stated.items() if claim in extra]
+
     def axioms_behind(self, statement: Statement) -> set[str]:
         """Check that the page proves a statement from that statement's own hypotheses alone."""
         if not statement.conclusions:
             raise ProofError("nothing is stated")
+        for chain in self.chains:
+            self.provisos(chain)
         axioms: set[str] = set()
         for conclusion in statement.conclusions:
             fact = self.proof_of(conclusion.claim)
@@ -181,16 +194,20 @@ class Page:
     def statement(self) -> Statement:
         return Statement(self.hypotheses, self.conclusions)
 
-    def definitions(self) -> list[Term]:
-        """List the abbreviations on the page, making sure that no name has two meanings."""
+    def terms(self) -> list[Term]:
+        """List all that the page shows."""
         terms = [side for claim in self.statement.claims() for side in (claim.left, claim.right)]
-        terms += [term for chain in self.chains for term in (chain.start, *(step.term for step in chain.steps))]
-        meanings: dict[str, Term] = {}
-        for part in (part for term in terms for part in subterms(term) if part.operation in ("named", "symbol")):
-            earlier = meanings.setdefault(part.label, part)
-            if earlier is not part and (shape(earlier), normal_form(earlier)) != (shape(part), normal_form(part)):
-                raise ProofError(f"{part.label} has two meanings")
-        return [term for term in meanings.values() if term.operation == "named"]
+        return terms + [term for chain in self.chains for term in (chain.start, *(step.term for step in chain.steps))]
+
+
+def names_in(terms: Sequence[Term]) -> list[Term]:
+    """List the symbols and abbreviations, making sure that no name has two meanings."""
+    meanings = {"I": identity("p"), "π": lift(0).pi()}
+    for part in (part for term in terms for part in subterms(term) if part.operation in ("named", "symbol")):
+        earlier = meanings.setdefault(part.label, part)
+        if earlier is not part and (shape(earlier), normal_form(earlier)) != (shape(part), normal_form(part)):
+            raise ProofError(f"{part.label} has two meanings")
+    return list(meanings.values())[2:]
 
 
 @dataclass(frozen=True, eq=False)

@@ -18,6 +18,8 @@ _LATEX_LETTERS = {
     "Π": r"\Pi ",
     "ℓ": r"\ell ",
     "·": r"\cdot ",
+    "⇒": r"\;\Longrightarrow\; ",
+    "≈": r"\approx ",
     "²": "^2",
     "⁺": "^+",
     "≥": r"\ge ",
@@ -67,6 +69,8 @@ class Style:
                 return self._filled(operation, self._at(_SUM, operands[0]), self._at(_PRODUCT, operands[1])), _SUM
             case "negate":
                 return self._filled(operation, self._at(_PRODUCT, operands[0])), _SUM
+            case "product" if _is_squared_length(term):
+                return self._filled("squared_length", self.term(operands[1])), _POWER
             case "product" | "scale" | "entrywise":
                 return self._product(term), _PRODUCT
             case "divide":
@@ -78,19 +82,28 @@ class Style:
 
     def _product(self, term: Term) -> str:
         left, right = term.operands
-        is_square = left.operation == "transpose" and left.operands[0] is right and right.operation != "ones"
-        if is_square and shape(term) == SCALAR != shape(right):
-            return self._filled("squared_length", self.term(right))
-        # A scalar's place among the factors changes nothing, and nor does (uᵀ)(Σ⁻¹v), as `dot` writes it.
+        # `dot` and `solve` build uᵀ(Σ⁻¹v), which is always read without the brackets.
         is_solved = (
             right.operation == "product" and right.operands[0].operation == "inv" and left.operation == "transpose"
         )
-        right_level = _PRODUCT if is_solved or (term.operation == "scale" and right.operation == "product") else _POWER
-        left_level = (
-            _POWER if left.operation in ("divide", "entrywise") and "frac" not in self.templates["divide"] else _PRODUCT
-        )
+        right_level = _PRODUCT if is_solved else _POWER
+        is_run_on = left.operation == "divide" and "frac" not in self.templates["divide"]
+        left_level = _POWER if is_run_on or "entrywise" in (left.operation, term.operation) else _PRODUCT
+        if term.operation == "scale" and "product" in (left.operation, right.operation):
+            # Without brackets, the dot between two products would look like a dot product.
+            is_plain = left.operation in ("number", "symbol", "named")
+            left_level, right_level = (
+                (_POWER if left.operation == "product" else left_level),
+                _PRODUCT if is_plain else _POWER,
+            )
         template = "scale" if right.operation == "number" else term.operation
         return self._filled(template, self._at(left_level, left), self._at(right_level, right))
+
+
+def _is_squared_length(term: Term) -> bool:
+    left, right = term.operands
+    is_square = left.operation == "transpose" and left.operands[0] is right and right.operation != "ones"
+    return is_square and shape(term) == SCALAR != shape(right)
 
 
 TEXT = Style(
