@@ -1,9 +1,10 @@
-"""Judge two real runs of scikit-learn's LDA on iris."""
+"""Judge two real runs of scikit-learn's LDA on iris, then check all its solvers on our cases."""
 
 from sklearn.datasets import load_iris
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 import exactclass as ec
+from exactclass.cli.main import main
 
 iris = load_iris()
 species = iris.target_names[iris.target]
@@ -15,3 +16,6 @@ for title, X, solver in [
     theirs = LinearDiscriminantAnalysis(solver=solver).fit(X, species)
     print(f"\n{title}:")
     print(ec.judge(ec.LDA().fit(X, species), X, theirs.predict(X), theirs.predict_proba(X)))
+
+print("\nThe conformance kit on every solver of scikit-learn (`exactclass check sklearn`):", flush=True)
+main(["check", "sklearn"])  # its status of 1 is about scikit-learn, not about this demo

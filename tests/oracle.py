@@ -76,8 +76,9 @@ def sign(evaluate):
 
 
 def scatter(rows):
-    deviations = rows - rows.sum(axis=0) / len(rows)
-    return deviations.T @ deviations
+    exact, ones = to_flint(rows), fmpq_mat([[1] * len(rows)])
+    sums = ones * exact
+    return from_flint(exact.transpose() * exact - sums.transpose() * sums / len(rows))
 
 
 def pseudo_inverse_and_determinant(matrix):
@@ -98,7 +99,9 @@ class Gaussians:
 
     def __init__(self, means, covariances, priors=None, costs=None):
         self.means, self.covariances = fractions(means), [fractions(each) for each in covariances]
-        self.inverses, determinants = zip(*map(pseudo_inverse_and_determinant, self.covariances), strict=True)
+        distinct = {id(each): each for each in covariances}
+        inverted = {key: pseudo_inverse_and_determinant(fractions(each)) for key, each in distinct.items()}
+        self.inverses, determinants = zip(*(inverted[id(each)] for each in covariances), strict=True)
         self.costs = None if costs is None else fractions(costs)
         # A score is −d²/2 + log(weight)/2. Minimum distance has no priors, and so no such term.
         self.priors = None if priors is None else fractions(priors) / sum(fractions(priors))
@@ -119,9 +122,9 @@ class Gaussians:
             if method == "lda":
                 covariances = [sum(p * each for p, each in zip(priors, covariances, strict=True))] * len(groups)
         a, r = Fraction(options.get("shrinkage", 0)), Fraction(options.get("ridge", 0))
-        covariances = [
-            (1 - r) * ((1 - a) * c + a * np.trace(c) / len(c) * identity) + r * identity for c in covariances
-        ]
+        if a or r:
+            shrunk = [(1 - a) * c + a * np.trace(c) / len(c) * identity for c in covariances]
+            covariances = [(1 - r) * c + r * identity for c in shrunk]
         means = [group.sum(axis=0) / len(group) for group in groups]
         return cls(means, covariances, None if method == "minimum-distance" else priors, costs)
 
@@ -131,7 +134,9 @@ class Gaussians:
     def squared_distances(self, X):
         X = fractions(X)
         pairs = zip(self.means, self.inverses, strict=True)
-        return np.array([(((X - mean) @ inverse) * (X - mean)).sum(axis=1) for mean, inverse in pairs]).T
+        return np.array(
+            [(from_flint(to_flint(X - mean) * to_flint(inverse)) * (X - mean)).sum(axis=1) for mean, inverse in pairs]
+        ).T
 
     def _log_odds(self, squared, j, k):
         return (ball(squared[k] - squared[j]) + ball(Fraction(self.weights[j]) / self.weights[k]).log()) / 2

@@ -4,6 +4,8 @@ Every input number is taken at its exact value. A decision is the one that real-
 gives, a returned float is the nearest to the true value, and what is undefined is refused.
 """
 
+from typing import TYPE_CHECKING, Any
+
 from .classifiers.knn import KNN
 from .classifiers.lda import LDA
 from .classifiers.minimum_distance import MinimumDistance
@@ -22,6 +24,9 @@ from .functions.estimation import covariance, mean, pooled_covariance, pseudo_in
 from .functions.whitening import contour, whiten, whitening_map, whitening_matrix
 from .judging.judge import judge
 
+if TYPE_CHECKING:
+    from .conformance.runner import check
+
 __version__ = "0.1.0"
 
 __all__ = [
@@ -32,6 +37,7 @@ __all__ = [
     "LimitError",
     "MinimumDistance",
     "SingularCovarianceError",
+    "check",
     "contour",
     "covariance",
     "density",
@@ -50,3 +56,16 @@ __all__ = [
     "whitening_map",
     "whitening_matrix",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    # The conformance kit loads on first use, which keeps `import exactclass` quick.
+    if name == "check":
+        from .conformance.runner import check
+
+        return check
+    raise AttributeError(f"module 'exactclass' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

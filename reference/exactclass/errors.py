@@ -1,6 +1,7 @@
 """The ways in which exactclass refuses to answer."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 
 class InputError(ValueError):
@@ -30,3 +31,12 @@ class SingularCovarianceError(ValueError):
         super().__init__(message)
         self.rank = rank
         self.dependent_columns = tuple(dependent_columns)
+
+
+@contextmanager
+def missing_extra(package: str) -> Iterator[None]:
+    """Say how to get a package, if importing it inside the block fails."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise ModuleNotFoundError(f"this needs {package}: run `pip install {package}`", name=error.name) from error

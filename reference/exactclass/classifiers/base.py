@@ -116,6 +116,10 @@ class Classifier(ABC):
     def predict_log_proba(self, X: Any) -> Array:
         """Give the log of each class's probability, correctly rounded however far in the tail."""
 
+    @abstractmethod
+    def squared_distances(self, X: Any, exact: bool = False) -> Array:
+        """Give the squared distances that the rule compares."""
+
     def score(self, X: Any, y: Any) -> float:
         """Give the share of rows whose prediction is their label in `y`."""
         predicted = self.predict(numbers.samples(self.queries(X)))

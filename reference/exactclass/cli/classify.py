@@ -8,7 +8,7 @@ from ..arithmetic.table import Table
 from ..classifiers.base import Classifier
 from ..judging.conventions import CHOICES
 from ..judging.judge import judge
-from ..judging.leeway import UNITS
+from ..judging.leeway import PRECISIONS
 from ..judging.report import ROWS_SHOWN, for_json
 from . import cells, datasets, models
 from .answer_files import read_answers
@@ -70,7 +70,7 @@ def add_judge_arguments(parser: argparse.ArgumentParser) -> None:
         "answers", metavar="ANSWERS", help="a label, probabilities named p_CLASS, or both, for each query"
     )
     parser.add_argument("--answer", metavar="COLUMN", help="the column of ANSWERS that holds the labels")
-    parser.add_argument("--precision", choices=UNITS, help="what the implementation computes in (default float64)")
+    parser.add_argument("--precision", choices=PRECISIONS, help="what the implementation computes in (default float64)")
     parser.add_argument("--all", action="store_true", help=f"list every wrong answer, not the first {ROWS_SHOWN}")
 
 

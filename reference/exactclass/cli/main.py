@@ -6,33 +6,39 @@ import os
 import re
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 
 from .. import __version__
 from ..errors import InputError, SingularCovarianceError
-from . import classify, prove
 from .cells import printable
 from .terminal import progress_bars
 
+# Each command's summary and module. A module is loaded only when its command is run.
 _COMMANDS = {
-    "predict": ("give the exact labels of some queries", classify.add_predict_arguments, classify.run_predict),
-    "judge": ("say which of an implementation's answers are right", classify.add_judge_arguments, classify.run_judge),
-    "prove": ("check the proofs of the theorems, or print one", prove.add_arguments, prove.run),
+    "check": ("run an implementation on our cases, and say whether it is right", "check"),
+    "judge": ("say which of an implementation's answers on your data are right", "classify"),
+    "predict": ("give the exact labels of some queries", "classify"),
+    "vectors": ("write our cases and their answers as JSON files", "check"),
+    "prove": ("check the proofs of the theorems, or print one", "prove"),
 }
 
 
-def _parser() -> argparse.ArgumentParser:
+def _parsed(words: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="exactclass",
-        description="The exact reference for k-NN, minimum distance, LDA and QDA.",
+        description="The exact reference for k-NN, minimum distance, Mahalanobis distance, whitening, LDA and QDA.",
         epilog="Exit status: 0 right, 1 something is wrong, 2 bad input or usage.",
     )
     parser.add_argument("--version", action="version", version=f"exactclass {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for name, (summary, add_arguments, run) in _COMMANDS.items():
+    for name, (summary, module_name) in _COMMANDS.items():
         command = commands.add_parser(name, help=summary, description=summary[0].upper() + summary[1:] + ".")
-        add_arguments(command)
-        command.set_defaults(run=run)
-    return parser
+        if words[:1] == [name]:
+            module = import_module(f"{__package__}.{module_name}")
+            getattr(module, f"add_{name}_arguments")(command)
+            command.set_defaults(handler=getattr(module, f"run_{name}"))
+    end = words.index("--") if words[:1] == ["check"] and "--" in words else len(words)
+    return parser.parse_args(words[:end], argparse.Namespace(command=words[end + 1 :]))
 
 
 def _with_flags(message: str) -> str:
@@ -48,10 +54,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Run one command, and give its exit status."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
-    arguments = _parser().parse_args(argv)
+    arguments = _parsed(list(sys.argv[1:] if argv is None else argv))
     try:
         with progress_bars():
-            status: int = arguments.run(arguments)
+            status: int = arguments.handler(arguments)
         sys.stdout.flush()
     except (InputError, SingularCovarianceError) as error:
         print(f"exactclass: {printable(_with_flags(str(error)))}", file=sys.stderr)

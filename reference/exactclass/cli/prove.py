@@ -8,12 +8,12 @@ from ..progress import steps
 from .terminal import print_json, print_lines
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
+def add_prove_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("name", metavar="NAME", nargs="?", help="print this theorem's derivation")
     parser.add_argument("--json", action="store_true", help="print JSON")
 
 
-def run(arguments: argparse.Namespace) -> int:
+def run_prove(arguments: argparse.Namespace) -> int:
     # The proofs load SymPy, which the other commands should not wait for.
     from exactclass_proofs.derivations import derivation
     from exactclass_proofs.results import CATALOGUE, checked

@@ -4,6 +4,7 @@ Write v = x − μ, y = Σ⁻¹v, d² = vᵀy, σ for the standard deviations an
 
 - Rounding x and μ moves ½d² by up to 3u·mᵀ|y|.
 - Rounding the training rows moves yᵀΣy by up to 2u·d·mᵀ|y|, by Cauchy–Schwarz.
+- Rounding the entries of an explicit Σ⁻¹ moves ½d² by up to u·d²‖|W|σ‖². This alone gets no factor.
 - Moving Σ_ij by u·σ_iσ_j moves ½d² by up to u(σᵀ|y|)², and log det Σ by up to u‖|W|σ‖².
 
 A linear score may be taken about the overall mean c, so with a shared covariance |y| is raised by
@@ -36,6 +37,7 @@ class Sensitivity:
         self._stage = stage = gaussians.at(FLOATS)
         estimates, exponents = gaussians.estimates, stage.frame.exponents
         self._error = unit * factor(int(estimates.counts.sum()) if estimates else 0, gaussians.width)
+        self._unit = unit
         self._floor = unit * (8 + 2 * gaussians.class_count)
         self._log_priors = abs(stage.priors.log().mid[:, 0])
         self._means = stage.frame.of(gaussians.means).nearest()
@@ -81,10 +83,12 @@ class Sensitivity:
             change = self._log_priors[k] + 1 + shape.null_space_change(x, mean, by_spread)
             if is_shared:
                 extra_size, extra_spread = gauges @ abs(shape.solve(self._from_centre[:, k : k + 1]))
+                distance += np.linalg.norm(shape.whitener @ self._from_centre[:, k])
                 by_size, by_spread = by_size + extra_size, by_spread + extra_spread
             else:
                 change += spread_norm**2 + size_norm * np.sqrt(len(x)) + shape.log_size
             change = self._error * (change + (3 + distance) * by_size + by_spread**2)
+            change += 2 * self._unit * (spread_norm * distance) ** 2
             # The first order holds only while rounding cannot make the covariance singular.
             margin = 1 - self._error * (spread_norm**2 + 2 * size_norm)
             change = (change + (3 * self._error * size_norm) ** 2) / (margin if margin > 0.5 else 0.0)
@@ -102,7 +106,8 @@ class Sensitivity:
         labels = high >= low.max(axis=1, keepdims=True) if costs is None else self._cheapest(low, high, costs)
         matters = highest > _LEAST_LOG_PROBABILITY_THAT_MATTERS
         is_hopeless = (matters & is_large).any(axis=1) & (matters.sum(axis=1) > 1)
-        return Leeway(labels | is_unbounded, lowest, highest, np.full(len(scores), self._floor), is_hopeless)
+        floor = np.full(len(scores), self._floor)
+        return Leeway(labels | is_unbounded, lowest, highest, floor, is_hopeless | is_unbounded.ravel())
 
     def _cheapest(self, low: Array, high: Array, costs: Array) -> Array:
         """Mark the answers that, against each rival, cost no more for some scores in range."""

@@ -11,7 +11,9 @@ CHOICES: dict[str, dict[Any, str]] = {
     "unbiased": {False: "the maximum-likelihood divisor", True: "the unbiased divisor"},
     "pooling": {"counts": "pooling by counts", "priors": "pooling by priors"},
     "ties": {"exactly-k": "exactly k neighbours", "all": "all tied neighbours voting"},
+    "squared": {True: "squared distances", False: "distances that are not squared"},
 }
+MODEL_CHOICES = ("unbiased", "pooling", "ties")
 
 
 def convention_of(model: Classifier) -> dict[str, Any]:

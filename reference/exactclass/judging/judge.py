@@ -13,7 +13,7 @@ from ..errors import InputError
 from ..inputs import numbers, options
 from ..inputs.labels import label_array, places_among
 from . import conventions
-from .leeway import UNITS
+from .leeway import PRECISIONS
 from .printing import Printing, sampled
 from .reference import Reference
 from .report import Report
@@ -73,7 +73,7 @@ def judge(
         precision = (
             "float32" if np.float32 in [array.dtype for array in (queries.floats, *arrays.values())] else "float64"
         )
-    options.choice(precision, "precision", tuple(UNITS))
+    options.choice(precision, "precision", PRECISIONS)
     answers = _answers(model.classes_, their_labels, arrays, _printing(digits, given.values()))
 
     own = conventions.convention_of(model)
@@ -96,7 +96,7 @@ def judge(
 
 def _pinned(model: Classifier, own: dict[str, Any], pin: bool | Collection[str]) -> set[str]:
     asked = (own if pin else ()) if isinstance(pin, bool | np.bool_) else [pin] if isinstance(pin, str) else pin
-    names = {options.choice(name, "pin", tuple(conventions.CHOICES)) for name in asked}
+    names = {options.choice(name, "pin", conventions.MODEL_CHOICES) for name in asked}
     return names | {name for name, value in own.items() if value != model.defaults()[name]}
 
 

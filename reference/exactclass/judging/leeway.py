@@ -10,7 +10,9 @@ from math import sqrt
 
 from ..arithmetic.entries import Array
 
-UNITS = {"float64": 2.0**-53, "float32": 2.0**-24}
+PRECISIONS = ("float64", "float32")
+# The last is no float type. An error below it is too small to come from float32.
+UNITS = {"float64": 2.0**-53, "float32": 2.0**-24, "between": 2.0**-35}
 
 
 def factor(rows: int, features: int) -> float:

@@ -92,9 +92,9 @@ class Report:
     @cached_property
     def mistakes(self) -> list[Mistake]:
         """Every wrong answer, by row."""
-        return self._mistakes(None)
+        return self.first_mistakes(None)
 
-    def _mistakes(self, limit: int | None) -> list[Mistake]:
+    def first_mistakes(self, limit: int | None) -> list[Mistake]:
         found = []
         for kind, comparison in self.comparisons.items():
             rows = np.flatnonzero(comparison.verdicts == Verdict.WRONG)[:limit]
@@ -153,12 +153,12 @@ class Report:
         if self.options:
             lines.append(f"  The run {'matches' if self.ok else 'was judged under'} {self.convention}.")
         lines += [f"  {note}" for note in self.notes]
-        shown = self._mistakes(limit)
-        lines += [f"  row {mistake.row + first_row}: {self._in_words(mistake)}" for mistake in shown]
+        shown = self.first_mistakes(limit)
+        lines += [f"  row {mistake.row + first_row}: {self.in_words(mistake)}" for mistake in shown]
         hidden = sum(_counts(each.verdicts)["wrong"] for each in self.comparisons.values()) - len(shown)
         return [*lines, f"  and {hidden:,} more wrong answers"] if hidden else lines
 
-    def _in_words(self, mistake: Mistake) -> str:
+    def in_words(self, mistake: Mistake) -> str:
         if mistake.kind != "label":
             return (
                 f"{mistake.kind} of {mistake.label!r} is {mistake.theirs!r}, should be {mistake.right!r}: "

@@ -101,10 +101,12 @@ def _values(reference: Reference, kind: str, answers: Answers, precision: str) -
         printed = answers.printing.error(theirs) if answers.printing else 0
         lowest, highest = lowest - printed, highest + printed
         is_within = (theirs == truth) | ((lowest <= theirs) & (theirs <= highest))
+        # Where rounding can make the covariance singular, a stable algorithm may end in NaN.
+        is_within |= np.isnan(theirs) & (leeway.is_hopeless & (leeway.lowest == -np.inf).all(axis=1))[:, None]
         if kind == "probabilities" and answers.given.all():
             # Ties widen each class's range, but not the total.
             slack = (leeway.floor[:, None] + printed + 2.0**-10 * (highest - lowest)).sum(axis=1)
-            is_within &= (abs(theirs.sum(axis=1) - 1) <= slack)[:, None] | ~is_within.all(axis=1, keepdims=True)
+            is_within &= ~(abs(theirs.sum(axis=1) - 1) > slack)[:, None] | ~is_within.all(axis=1, keepdims=True)
         errors = np.nan_to_num(abs(theirs - truth), nan=np.inf)
         columns[rows] = worst = np.where(is_within, -1, errors).argmax(axis=1)
         room = np.where(theirs < truth, truth - lowest, highest - truth)

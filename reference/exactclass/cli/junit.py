@@ -1,0 +1,28 @@
+"""Reports as JUnit XML, which CI servers display."""
+
+from collections.abc import Sequence
+from xml.etree.ElementTree import Element, SubElement, tostring
+
+from ..conformance.results import CheckReport
+from .cells import printable
+
+
+def junit_xml(reports: Sequence[CheckReport]) -> str:
+    """Make one suite for each report, and one test for each case."""
+    root = Element("testsuites")
+    for report in reports:
+        results = [(each.case.name, *report.status(each)) for each in report.outcomes]
+        if not report.ok and not report.failures:
+            results.append(("something-was-checked", "failed", "no core or numerical case gave a verdict"))
+        tags = {"failed": "failure", "skipped": "skipped", "expected": "skipped"}
+        kinds = [tags.get(status) for _, status, _ in results]
+        counts = {"tests": len(results), "failures": kinds.count("failure"), "skipped": kinds.count("skipped")}
+        suite = SubElement(
+            root, "testsuite", {key: str(count) for key, count in counts.items()}, name=printable(report.name)
+        )
+        for (name, _, message), kind in zip(results, kinds, strict=True):
+            test = SubElement(suite, "testcase", classname=printable(report.name), name=name)
+            if kind:
+                lines = [printable(line) for line in message.splitlines()] or [""]
+                SubElement(test, kind, message=lines[0]).text = "\n".join(lines)
+    return tostring(root, encoding="unicode", xml_declaration=False) + "\n"

@@ -1,0 +1,90 @@
+"""The cases of covariance, Mahalanobis distance and whitening."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ...classifiers.directions import KINDS
+from ..cases import Case
+from .data import AWKWARD, PROBE, SINGULAR, Sample, blobs
+
+
+def function_cases(method: str) -> Iterator[Case]:
+    def case(name: str, catches: str, sample: Sample, **options: Any) -> Case:
+        tier, title = name.split("/")
+        return Case(
+            method, tier, title, catches, sample.X, None, sample.queries if method == "mahalanobis" else None, options
+        )
+
+    plain = blobs("functions", [7, 6], 3)
+    yield case("core/correlated", "a slip in the formula, and ignored correlations", plain)
+    yield case(f"core/{PROBE}", "rounded results; it also shows the precision", plain.mapped(lambda rows: rows / 0.7))
+    yield case("core/away-from-zero", "a missing mean", plain.mapped(lambda rows: rows + np.array([5, -3, 8])))
+    yield case("core/one-feature", "a matrix that collapses to a number, and σ in place of σ²", blobs("one", [9], 1))
+    yield case("core/few-rows", "the wrong divisor, and mixed-up axes", blobs("few", [4], 3, queries=3))
+    yield case(
+        "core/rows-in-reverse", "answers that depend on the order of the rows", replace(plain, X=plain.X[::-1].copy())
+    )
+    yield case(
+        "core/duplicate-rows", "duplicates that are dropped", replace(plain, X=np.vstack([plain.X, plain.X[:4]]))
+    )
+    cross = np.array([[2.0, 0], [-2, 0], [0, 2], [0, -2], [0, 0]])
+    yield case(
+        "core/equal-eigenvalues",
+        "a division by the gap between eigenvalues, and zero distances",
+        Sample(cross, plain.y, cross),
+    )
+    if method == "covariance":
+        for title, unbiased in ("unbiased", True), ("maximum-likelihood", False):
+            yield case(f"core/{title}", "the wrong divisor", plain, unbiased=unbiased)
+        yield case("core/more-features-than-rows", "guessing which axis holds the samples", blobs("wide", [3], 5))
+        yield case("core/as-many-features-as-rows", "rows and columns mixed up", blobs("square", [4], 4))
+    if method == "mahalanobis":
+        yield case("core/far-queries", "distances that are clipped", replace(plain, queries=plain.queries * 1000))
+        yield replace(
+            case(
+                "core/one-query-at-a-time",
+                "a covariance taken from the batch",
+                replace(plain, queries=plain.queries[:6]),
+            ),
+            batch=1,
+        )
+        yield case(
+            "numerical/many-queries", "a last block that is dropped or misplaced", blobs("queries", [20], 2, 17_011)
+        )
+        # The mean is a whole number, so it is a uint8 too.
+        pixels = np.array([[8, 100], [10, 130], [12, 106], [14, 112]], dtype=np.uint8)
+        yield case("numerical/bytes-about-a-byte", "uint8 differences, which wrap", Sample(pixels, plain.y, pixels))
+    if method == "whitening":
+        for kind in KINDS:
+            yield case(
+                f"core/{kind}",
+                "another whitening than was asked for",
+                plain.mapped(lambda rows: rows * np.array([1, 2, 0.5])),
+                kind=kind,
+            )
+
+    for tier, title, catches, width, change in AWKWARD:
+        # A covariance that overflows or underflows cannot be handed over as floats.
+        if tier != "extreme":
+            yield case(f"{tier}/{title}", catches, blobs(title, [10 * width + 11], width).mapped(change))
+    for title, scale in ("huge-values", 1e150), ("minute-values", 1e-150):
+        scaled = Sample(plain.X * scale, plain.y, plain.queries * scale)
+        yield case(f"extreme/{title}", "products of variances that overflow or underflow", scaled)
+    for title, change in SINGULAR:
+        tier, catches = (
+            ("core", "a division by a zero variance")
+            if method == "covariance"
+            else ("extreme", "an answer where there is none")
+        )
+        yield case(f"{tier}/{title}", catches, plain.mapped(change))
+    long = blobs("rows", [70_001], 2)
+    drifting = replace(long, X=long.X + (np.arange(70_001) // 256)[:, None] * np.array([2.0**-6, 0]))
+    yield case("numerical/many-rows", "subsampling, and blocks that are merged wrongly", drifting)
+    yield case(
+        "numerical/many-features",
+        "a last block that is dropped or misplaced",
+        blobs("features", [230], 67 if method == "whitening" else 131),
+    )
