@@ -82,8 +82,17 @@ def test_json_junit_and_saved_examples(check):
     assert "one-pass" in suite.find("*[@name='covariance/numerical/timestamps']/failure").text
     saved = document["saved"][0]
     assert len(json.loads(Path(saved).read_text())["X"]) <= 3
-    assert [check(f"mine.py:{name} --replay {saved}").status for name in ("one_pass", "sound")] == [1, 1]
+    assert check(f"mine.py:one_pass --replay {saved}").status == 1
     assert check(f"exactclass:covariance --replay {saved}").status == 0
+
+
+@pytest.mark.parametrize("sound", ["lda-cholesky", "lda-linear-unbiased"])
+def test_mended_code_passes_the_example_saved_from_a_wrong_formula(run, sound):
+    Path("both.py").write_text(
+        f"from tests.conformance import zoo\nbad, good = zoo.FAULTY['no-half'], zoo.SOUND[{sound!r}]"
+    )
+    (saved,) = json.loads(run("check both.py:bad --method lda --json --run 'core/*'").out)["saved"]
+    assert [run(f"check both.py:{name} --replay {saved}").status for name in ("bad", "good")] == [1, 0]
 
 
 def test_expected_failures_need_reasons(check):
@@ -107,6 +116,9 @@ def test_a_programs_text_stays_text(check):
         ("", "name one thing to check"),
         ("mine", "is not module:factory"),
         ("missing:make", "cannot load missing:make"),
+        ("mine.py:typo", "only sound, one_pass, rude"),
+        ("mine.py:sound --run cor/*", "no case matches"),
+        ("mine.py:sound --ties all", "does not apply"),
         ("mine.py:np", "make must be"),
         ("-- ./missing", "cannot run ./missing"),
         ("faiss", "faiss has no covariance"),

@@ -200,6 +200,11 @@ SOUND = {
     "lda-eigenvectors-pooled-by-priors": lda(squared=by_eigenvectors, pooling_by_default="priors", choose=last_best),
     "lda-float32": lda(dtype=np.float32),
     "lda-linear-float32": lda(scores=linear_scores, dtype=np.float32),
+    "lda-log-sum-exp": lda(
+        predict_log_proba=lambda self, X: self.scores(X) - special.logsumexp(self.scores(X), axis=1, keepdims=True),
+        predict_proba=lambda self, X: np.exp(self.predict_log_proba(X)),
+    ),
+    "lda-stored-as-float32": lda(dtype=np.float32, convert=lambda self, X: np.float32(X).astype(float)),
     "qda-welford-unbiased": qda(scatter=welford, unbiased_by_default=True),
     "qda-lu": qda(squared=lambda self, gaps, C: (np.linalg.solve(C, gaps.T) * gaps.T).sum(axis=0)),
     "qda-float32": qda(dtype=np.float32),
@@ -284,7 +289,9 @@ FAULTY = {
     "one-pass-float32": lda(scatter=one_pass, dtype=np.float32),
     "scores-about-zero": lda(scores=lambda self, X: linear_scores(self, X, centred=False)),
     "jitter": lda(regularised=lambda self, C: LDA.regularised(self, C) + 1e-10 * np.eye(len(C))),
-    "relative-jitter": lda(regularised=lambda self, C: LDA.regularised(self, C) * (1 + 1e-9 * np.eye(len(C)))),
+    "unscaled-eigenvectors": lda(
+        squared=lambda self, gaps, C: ((gaps @ np.linalg.eigh(C)[1]) ** 2 / np.linalg.eigh(C)[0]).sum(axis=1)
+    ),
     "pinv": lda(squared=lambda self, gaps, C: (gaps @ np.linalg.pinv(C) * gaps).sum(axis=1)),
     "centred-by-the-batch": lda(scores=standardising_by_batch),
     "subsampled": lda(select=lambda self, X, y: (X[::2], y[::2]) if len(X) > 50_000 else (X, y)),
@@ -330,6 +337,7 @@ FAULTY = {
 }
 
 FAULTY_IN_VALUES_ONLY = {
+    "relative-jitter": lda(regularised=lambda self, C: LDA.regularised(self, C) * (1 + 1e-9 * np.eye(len(C)))),
     "naive-softmax": lda(predict_proba=naive_posterior),
     "log-of-posterior": lda(predict_log_proba=lambda self, X: np.log(self.predict_proba(X))),
     "clipped-posterior": qda(predict_proba=lambda self, X: QDA.predict_proba(self, X).clip(1e-10, 1)),

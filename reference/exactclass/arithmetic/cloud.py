@@ -93,6 +93,10 @@ class Cloud:
         radius = length * (other.radius + rounding * other_length) + self.radius * (other_length + other.radius)
         return Ball(mid[None], above(radius + self.form.floor)[None])
 
+    def tight_length(self) -> Array:
+        """Measure the columns of `mid` afresh, from above."""
+        return _lengths(_dots(self.mid, self.mid), len(self.mid), self.form)
+
     def entries(self) -> Ball:
         """Give each entry its column's radius."""
         return Ball(self.mid.astype(np.float64, copy=False), np.broadcast_to(self.radius, self.mid.shape))

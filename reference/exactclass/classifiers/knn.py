@@ -83,7 +83,7 @@ class KNN(Classifier):
             raise InputError(
                 f"metric must be 'euclidean' or a covariance matrix (for Mahalanobis), not {self.metric!r}"
             )
-        index = Index(Sites.of(rows, training.places), Metric(covariance, rows), len(training.classes))
+        index = Index(Sites.of(rows, training.places), Metric(covariance, rows), len(training.classes), k)
         return Electorate(index, k, weights, ties)
 
     def _relearned(self, original: Self) -> Electorate:

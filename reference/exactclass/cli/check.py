@@ -14,6 +14,7 @@ from typing import Any
 
 from ..conformance import storage
 from ..conformance.cases import METHODS
+from ..conformance.outcomes import CONVENTIONS
 from ..conformance.peers import PEERS, Entry, peer
 from ..conformance.results import CheckReport
 from ..conformance.runner import Plan, is_matched, run_suite, subject_of
@@ -30,6 +31,10 @@ _EXPECTED_FAILURES_VERSION = 1
 
 def add_check_arguments(parser: argparse.ArgumentParser) -> None:
     parser.usage = f"%(prog)s MODULE:FACTORY --method METHOD | --method METHOD -- COMMAND… | {{{','.join(PEERS)}}}"
+    parser.epilog = (
+        'A COMMAND reads a JSON object on each line of its input, such as {"id": 1, "method": "lda", "options": {}, '
+        '"X": [[…]], "y": […], "queries": [[…]]}, and writes one back, such as {"id": 1, "labels": […]}.'
+    )
     parser.add_argument("subject", nargs="?", help="module:factory or file.py:factory, or one of the libraries")
     parser.add_argument("--method", type=str.lower, choices=METHODS, metavar="METHOD", help=", ".join(METHODS))
     cases = parser.add_argument_group("cases")
@@ -100,7 +105,12 @@ def _reports(arguments: argparse.Namespace, plan: Plan) -> Iterator[CheckReport]
     methods = {case.method for case, _ in replays} | ({arguments.method} if arguments.method else set())
     if len(methods) > 1:
         raise InputError(f"--method and the files to replay name several methods: {', '.join(sorted(methods))}")
-    for name, method, make in _entries(arguments, next(iter(methods), None)):
+    entries = _entries(arguments, next(iter(methods), None))
+    for option in plan.pin.keys() - {option for _, method, _ in entries for option in CONVENTIONS[method]}:
+        raise InputError(f"--{option} does not apply to {entries[0][1]}")
+    if not replays and not any(is_matched(case.name, plan.run) for _, method, _ in entries for case in suite(method)):
+        raise InputError(f"no case matches {' or '.join(plan.run)}: --list shows them")
+    for name, method, make in entries:
         for case, standard in replays or [(None, None)]:  # type: ignore[list-item]
             own = (
                 replace(plan, precision=plan.precision or standard.precision, pin={**standard.convention, **plan.pin})
@@ -140,9 +150,15 @@ def _factory(subject: str) -> Any:
     sys.path.insert(0, os.path.dirname(os.path.abspath(module)) if module.endswith(".py") else os.getcwd())
     try:
         with redirect_stdout(sys.stderr):
-            return runpy.run_path(module)[name] if module.endswith(".py") else resolve_name(subject)
+            if not module.endswith(".py"):
+                return resolve_name(subject)
+            names = runpy.run_path(module)
     except Exception as error:
         raise InputError(f"cannot load {subject}: {type(error).__name__}: {error}") from None
+    if name not in names:
+        public = [key for key, value in names.items() if callable(value) and not key.startswith("_")]
+        raise InputError(f"{module} has no {name!r}, only {', '.join(public)}")
+    return names[name]
 
 
 def _expected_failures(path: str) -> Any:

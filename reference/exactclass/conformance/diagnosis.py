@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -50,13 +51,24 @@ def causes(failures: Sequence[Outcome], standard: Standard, run: Callable[[Case]
         is_supported = matches and not widest.startswith(_MATCH)
         groups[widest + (f"; in part, {max(matches, key=matches.count)}" if is_supported else "")] = group
     for outcome in explanations:
-        # A mistake that explains so many failures also fails the cases too large or too hard to simulate.
-        main = next(
-            (text for text, group in groups.items() if text.startswith(_MATCH) and len(group) >= _PERVASIVE), None
-        )
-        groups.setdefault(main or f"wrong {outcome.kind.replace('_', '-')}, as from {outcome.case.catches}", []).append(
+        kind = outcome.kind.replace("_", "-")
+        is_general = sum(each.case.tier == "core" for each in explanations) >= _PERVASIVE
+        text = f"wrong {kind} in a case that looks for {outcome.case.catches}"
+        groups.setdefault("a slip in the formula that is none of the usual ones" if is_general else text, []).append(
             outcome
         )
+    main, largest = max(
+        groups.items(), key=lambda item: sum(each.case.tier == "core" for each in item[1]), default=("", [])
+    )
+    if sum(each.case.tier == "core" for each in largest) >= _PERVASIVE and main.startswith((_MATCH, "a slip")):
+        # A wrong formula fails nearly every case. What else is wrong shows only once it is mended.
+        groups = {main: largest + [each for each in failures if each not in largest and not each.reply.trouble]} | {
+            text: group for text, group in groups.items() if group[0].reply.trouble
+        }
+        return [
+            Cause(text, group, min(largest if text == main else group, key=_plainness))
+            for text, group in groups.items()
+        ]
     return [Cause(text, group, min(group, key=_plainness)) for text, group in groups.items()]
 
 
@@ -108,7 +120,7 @@ def _explanations(outcome: Outcome, standard: Standard, run: Callable[[Case], Ou
 
 def _repairs(outcome: Outcome, run: Callable[[Case], Outcome]) -> Iterator[str]:
     """Describe the first change to the case, if any, that takes this failure away."""
-    for description, repaired in _experiments(outcome.case):
+    for description, repaired in _experiments(outcome.case, outcome.wrong_rows):
         result = run(repaired)
         if result.verdict in ("exact", "rounding") or (
             result.verdict == "wrong" and result.kind not in (outcome.kind, "labels")
@@ -146,11 +158,12 @@ def _are_logs_of_probabilities(outcome: Outcome, standard: Standard) -> bool:
 
 @quietly
 def _matches(outcome: Outcome, standard: Standard, mistake: str) -> bool:
-    """Tell whether making a mistake brings float code ten times closer to these answers."""
+    """Tell whether float code that makes a mistake gives these answers, or nearly so if they are noise."""
     case, theirs = outcome.case, outcome.reply.answers[outcome.kind]
+    closer = 10 if mistake in NUMERICAL_MISTAKES or outcome.kind == "labels" else 1000
 
-    def gap(made: str) -> float:
-        ours = simulated(case, {**standard.convention, **case.options}, made).get(outcome.kind)
+    def gap(made: str, convention: Mapping[str, Any]) -> float:
+        ours = simulated(case, {**convention, **case.options}, made).get(outcome.kind)
         if ours is None or ours.shape != theirs.shape:
             return np.nan
         if outcome.kind == "labels":
@@ -159,19 +172,23 @@ def _matches(outcome: Outcome, standard: Standard, mistake: str) -> bool:
         return float(np.where(are_same, 0, np.nan_to_num(abs(ours - theirs), nan=1e300, posinf=1e300)).mean())
 
     try:
-        return 10 * gap(mistake) < gap("")
+        conventions = [each.convention for each in standard.variants()]
+        return closer * min(gap(mistake, each) for each in conventions) < min(gap("", each) for each in conventions)
     except np.linalg.LinAlgError:
         return False
 
 
-def _experiments(case: Case) -> Iterator[tuple[str, Case]]:
+def _experiments(case: Case, wrong_rows: Sequence[int]) -> Iterator[tuple[str, Case]]:
     """Yield the case with one difficulty taken away."""
 
     def mapped(change: Callable[[Array], Array]) -> Case:
         return replace(case, X=change(case.X), queries=None if case.queries is None else change(case.queries))
 
     if case.X.dtype.kind != "f":
-        yield "once the integers are made floats, so integer arithmetic wraps or truncates", mapped(np.float64)  # type: ignore[arg-type]
+        yield (
+            "once the integers are made floats, so integer arithmetic wraps or truncates",
+            mapped(lambda rows: rows.astype(float)),
+        )
         return
     middle, spread = np.median(case.X, axis=0), np.ptp(case.X, axis=0)
     if (abs(middle) > 20 * spread).any():
@@ -180,13 +197,13 @@ def _experiments(case: Case) -> Iterator[tuple[str, Case]]:
         yield f"once the data is centred, so digits cancel, as in {culprit}", mapped(lambda rows: rows - middle)
     if spread.min() > 0 and not 0.1 < spread.min() <= spread.max() < 1000:
         yield (
-            "once the columns are of size 1, so a threshold or an epsilon takes effect",
+            "once the columns are of size 1, which points to a threshold, an epsilon or an SVD of unscaled columns",
             mapped(lambda rows: rows / spread * 10),
         )
-    if case.queries is not None and len(case.queries) > 1000:
+    if case.queries is not None and len(case.queries) > 1000 and wrong_rows:
         yield (
             "for a few queries at a time, so a code path for large batches is at fault",
-            replace(case, queries=case.queries[-100:], batch=10),
+            replace(case, queries=case.queries[list(wrong_rows[:50])], batch=10),
         )
     if case.y is not None and case.y.tolist() != np.unique(case.y, return_inverse=True)[1].tolist():
         yield "once the labels are 0, 1, 2, …", replace(case, y=np.unique(case.y, return_inverse=True)[1])

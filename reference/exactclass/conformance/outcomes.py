@@ -12,6 +12,7 @@ from ..classifiers.methods import CLASSIFIERS
 from ..errors import InputError, SingularCovarianceError
 from ..inputs.labels import places_among
 from ..judging import values
+from ..judging.conventions import alternatives
 from ..judging.leeway import UNITS
 from ..judging.printing import Printing
 from ..judging.reference import Reference
@@ -41,11 +42,20 @@ _truths: WeakKeyDictionary[Case, dict[str, Any]] = WeakKeyDictionary()
 
 @dataclass(frozen=True, eq=False)
 class Standard:
-    """What a run is held to."""
+    """What a run is held to. `shown` names the options of the convention that are pinned or evident."""
 
     convention: Mapping[str, Any]
     precision: str = "float64"
     printing: Printing | None = None
+    shown: tuple[str, ...] = ()
+
+    @property
+    def options(self) -> dict[str, Any]:
+        return {name: value for name, value in self.convention.items() if name in self.shown}
+
+    def variants(self) -> list["Standard"]:
+        """List this standard, then those that differ in options that are not shown."""
+        return [replace(self, convention=convention) for convention in alternatives(self.convention, self.shown)]
 
 
 @dataclass(frozen=True, eq=False)

@@ -41,6 +41,10 @@ def parsed_reply(line: bytes, number: int) -> dict[str, Any]:
     return reply
 
 
+def _example(case: Case) -> str:
+    return '{"id": 1, "values": […]}' if case.y is None else '{"id": 1, "labels": [0, 2]}'
+
+
 class _Process:
     """A running program. Threads serve its pipes, so that it can block on none of them."""
 
@@ -121,7 +125,10 @@ class Program(Subject):
             batches = ({} if queries is None else {"queries": queries.tolist()} for queries in case.batches())
             return joined(case, [self._exchange(request | batch, timeout) for batch in batches])
         except Malformed as error:
-            return Reply(trouble="crashed", detail=f"malformed reply: {error}{self._stopped()[1]}")
+            return Reply(
+                trouble="crashed",
+                detail=f"malformed reply: {error}\na reply is one line, like {_example(case)}{self._stopped()[1]}",
+            )
         except _Trouble as trouble:
             return Reply(trouble=trouble.args[0], detail=trouble.args[1])
 

@@ -33,6 +33,8 @@ def _checked(case: Case, answers: Mapping[str, Any], queries: Array | None) -> d
             "whitening": [(width, width), (rows, width)],
         }
         return {"values": _floats(answers.get("values"), "values", shapes[case.method])}
+    if answers.get("labels") is None:
+        raise Malformed('there are no "labels"')
     try:
         labels = label_array(answers.get("labels"), "labels", rows)
         set(labels.tolist())

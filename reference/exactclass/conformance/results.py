@@ -15,7 +15,8 @@ from .diagnosis import Cause
 from .outcomes import VERDICTS, Outcome, Standard
 
 _WIDTH = 110
-_MOST_CAUSES_SHOWN = 6
+MOST_EXAMPLES = 3
+_MOST_CAUSES_SHOWN = 5
 _MOST_NUMBERS_SHOWN = 48
 
 
@@ -27,8 +28,6 @@ class CheckReport:
     ----------
     outcomes : list of Outcome
         One for each case, with `case.name`, `verdict` and `detail`.
-    options : dict
-        The conventions that the run shows, such as {"unbiased": True}.
     excuses : dict
         The reason for each case that is expected to fail.
     causes : list of Cause
@@ -38,7 +37,6 @@ class CheckReport:
     name: str
     outcomes: Sequence[Outcome]
     standard: Standard
-    options: Mapping[str, Any]
     excuses: Mapping[str, str]
     causes: Sequence[Cause] = ()
 
@@ -56,6 +54,11 @@ class CheckReport:
     def counts(self) -> dict[str, int]:
         """The number of cases with each verdict, the advisory ones included."""
         return {verdict: sum(each.verdict == verdict for each in self.outcomes) for verdict in VERDICTS}
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """The conventions that the run shows, such as {"unbiased": True}."""
+        return self.standard.options
 
     @property
     def convention(self) -> str:
@@ -89,8 +92,10 @@ class CheckReport:
         return "failed", f"{message}\nLikely cause: {explanation}\nThis case catches {outcome.case.catches}."
 
     def save(self, folder: str | PathLike[str]) -> list[Path]:
-        """Write each cause's example to a file that `exactclass check --replay` runs again."""
-        return [storage.save_failure(cause.example, self.standard, Path(folder)) for cause in self.causes]
+        """Write the main causes' examples, each to a file that `exactclass check --replay` runs again."""
+        return [
+            storage.save_failure(cause.example, self.standard, Path(folder)) for cause in self.causes[:MOST_EXAMPLES]
+        ]
 
     def lines(self, examples: bool = True) -> list[str]:
         """Summarise on about a screen."""
@@ -98,7 +103,7 @@ class CheckReport:
         if self.failures:
             headline = f"WRONG: {self.name} fails {len(self.failures)} of {len(binding)} cases."
         elif self.ok:
-            headline = f"RIGHT: {self.name} passes {len(self._passed)} of {len(binding)} cases."
+            headline = f"RIGHT: {self.name} passes {len(self._passed)} of {len(binding)} cases, as {self.precision}."
         else:
             headline = f"NOT CHECKED: no core or numerical case of {self.name} gave a verdict."
         printing = self.standard.printing
@@ -113,7 +118,7 @@ class CheckReport:
         for number, cause in enumerate(self.causes[:_MOST_CAUSES_SHOWN], start=1):
             lines += _wrapped(f"{number}. {cause.explanation[0].upper()}{cause.explanation[1:]}", 2)
             lines += _wrapped(f"in {_titles(cause.outcomes)}", 5)
-            lines += _example(cause.example) if examples else []
+            lines += _example(cause.example) if examples and number <= MOST_EXAMPLES else []
         if len(self.causes) > _MOST_CAUSES_SHOWN:
             lines += _wrapped(
                 f"Also: {_titles([o for cause in self.causes[_MOST_CAUSES_SHOWN:] for o in cause.outcomes])}", 2
@@ -134,6 +139,7 @@ class CheckReport:
             f"Beyond {self.precision}, so inconclusive": [
                 each for each in self._binding if each.verdict == "inconclusive"
             ],
+            "Failed, but advisory": [each for each in self.outcomes if each.failed and each.case.is_advisory],
             "Failed as expected": [each for each in excused if each.failed],
             "Expected to fail, but passed": [each for each in excused if each in self._passed],
         }
@@ -195,7 +201,11 @@ def example_inputs(outcome: Outcome) -> list[str]:
     shown = [f"{name} = {json.dumps(value)}" for name, value in case.options.items()]
     for name, array in arrays.items():
         numbers = json.dumps(array.tolist()).replace(".0,", ",").replace(".0]", "]")
-        shown.append(f"{name} = {numbers}" if array.size <= _MOST_NUMBERS_SHOWN else f"{name}: shape {array.shape}")
+        shown.append(
+            f"{name} = {numbers}"
+            if array.size <= _MOST_NUMBERS_SHOWN and len(numbers) < 250
+            else f"{name}: shape {array.shape}"
+        )
     return shown + ([f"dtype {case.X.dtype}"] if case.X.dtype != float else [])
 
 

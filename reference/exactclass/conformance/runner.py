@@ -15,13 +15,12 @@ from .cases import METHODS, Case, Reply
 from .diagnosis import causes
 from .outcomes import CONVENTIONS, Outcome, Standard, judged
 from .protocol import Program
-from .results import CheckReport
+from .results import MOST_EXAMPLES, CheckReport
 from .shrinking import shrunk
 from .subjects import InProcess, Subject
 from .suite import PROBE, suite
 
 _MOST_TIMEOUTS_IN_A_ROW = 5
-_MOST_CAUSES_SHRUNK = 6
 
 
 def is_matched(name: str, globs: Collection[str]) -> bool:
@@ -76,7 +75,7 @@ def check(
     make
         For a classifier, `make(**options)` gives an object with `fit` and `predict`, and perhaps
         `predict_proba` and `predict_log_proba`. Options are named as in our own models, are passed only
-        where a case needs them, and are binding. `NotImplementedError`, or having no parameter of that
+        where a case needs them (k always), and are binding. `NotImplementedError`, or having no parameter of that
         name, skips the case.
 
         For the other methods it is a function, or a factory of one: `covariance(X)`;
@@ -127,7 +126,7 @@ def run_suite(
     """Ask, work out the standard, judge, explain and shrink. `cases` replaces the suite."""
     chosen = [case for case in (suite(method) if cases is None else cases) if is_matched(case.name, plan.run)]
     pinned = {option: value for option, value in plan.pin.items() if option in CONVENTIONS[method]}
-    standard = Standard(CONVENTIONS[method] | pinned, plan.precision or "float64")
+    standard = Standard(CONVENTIONS[method] | pinned, plan.precision or "float64", shown=tuple(pinned))
     try:
         replies = _replies(subject, chosen, plan, f"Checking {name or method}")
         if any(not reply.trouble for reply in replies.values()):
@@ -136,11 +135,8 @@ def run_suite(
                 replies[probe] if probe in replies and not replies[probe].trouble else subject.ask(probe, plan.timeout)
             )
             standard = replace(standard, printing=standards.printing_of(reply) if subject.prints_numbers else None)
-            standard = replace(
-                standard, precision=plan.precision or standards.precision_of(probe, reply, standard, pinned)
-            )
-        convention, shown = standards.convention_of(replies, standard, pinned)
-        standard = replace(standard, convention=convention)
+            standard = replace(standard, precision=plan.precision or standards.precision_of(probe, reply, standard))
+        standard = standards.with_convention(replies, standard)
         outcomes = [judged(case, replies[case], standard) for case in chosen]
         excuses = {
             case.name: reason
@@ -148,13 +144,21 @@ def run_suite(
             for glob, reason in plan.expected_failures.items()
             if is_matched(f"{name}/{case.name}", [glob])
         }
-        report = CheckReport(name or method, outcomes, standard, shown, excuses)
+        report = CheckReport(name or method, outcomes, standard, excuses)
 
         def rerun(case: Case) -> Outcome:
-            return judged(case, subject.ask(case, min(plan.timeout, 5)), standard)
+            """Fail a new case only if it fails under every convention that the run leaves open."""
+            reply = subject.ask(case, min(plan.timeout, 5))
+            results = (judged(case, reply, each) for each in standard.variants())
+            first = next(results)
+            return (
+                next((each for each in results if each.verdict in ("exact", "rounding")), first)
+                if first.failed
+                else first
+            )
 
         found = causes(report.failures, standard, rerun)
-        for index in steps(range(min(len(found), _MOST_CAUSES_SHRUNK) * plan.shrink), "Shrinking"):
+        for index in steps(range(min(len(found), MOST_EXAMPLES) * plan.shrink), "Shrinking"):
             if found[index].example.verdict != "timed out":
                 found[index] = replace(found[index], example=shrunk(found[index].example, rerun))
         return replace(report, causes=found)

@@ -1,11 +1,10 @@
 """Work out which precision and convention an implementation follows. One has to explain the whole run."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from decimal import Decimal
-from typing import Any
 
-from ..judging.conventions import CHOICES, alternatives
+from ..judging.conventions import CHOICES
 from ..judging.printing import Printing
 from .cases import Case, Reply
 from .outcomes import Standard, judged
@@ -22,43 +21,53 @@ def _labels_if_values(case: Case, reply: Reply) -> tuple[str, ...]:
     return ("labels", "agreement") if "probabilities" in reply.answers and case.method != "minimum-distance" else ()
 
 
-def precision_of(probe: Case, reply: Reply, standard: Standard, pinned: Collection[str]) -> str:
+def precision_of(probe: Case, reply: Reply, standard: Standard) -> str:
     """Give float32 only if ordinary data is answered to that precision and no better.
 
     Hard data has no say, or an unstable float64 algorithm would pass as a float32 one. Nor have labels
     if there are probabilities, or a tolerance for ties would.
     """
     ignored = _labels_if_values(probe, reply)
-    for precision, named in ("float64", "float64"), ("between", "float64"), ("float32", "float32"):
-        for convention in alternatives(standard.convention, pinned):
-            if not judged(probe, reply, replace(standard, convention=convention, precision=precision), ignored).failed:
-                return named
+    # Labels alone are too coarse to tell a small error in float64 from float32's rounding.
+    finer = ("float64", "between") if ignored or "values" in reply.answers else ("float64",)
+    for precision in *finer, "float32":
+        if not all(
+            judged(probe, reply, replace(each, precision=precision), ignored).failed for each in standard.variants()
+        ):
+            return "float64" if precision in finer else precision
     return "float64"
 
 
-def convention_of(
-    replies: Mapping[Case, Reply], standard: Standard, pinned: Collection[str]
-) -> tuple[dict[str, Any], dict[str, Any]]:
-    """Give the convention with the fewest failures, and those of its options that the replies show."""
+def with_convention(replies: Mapping[Case, Reply], standard: Standard) -> Standard:
+    """Adopt the convention with the fewest failures, if it explains most of the core.
+
+    Where none does, one that comes within float32's rounding still says what was meant.
+    """
     answered = [case for case, reply in replies.items() if not reply.trouble and not case.is_advisory]
     telling = [case for case in answered if case.tier == "core"] or answered
 
-    def failures(convention: Mapping[str, Any], at_most: int) -> int:
+    def failures(candidate: Standard, at_most: int) -> int:
         count = 0
         for case in telling:
-            count += judged(
-                case, replies[case], replace(standard, convention=convention), _labels_if_values(case, replies[case])
-            ).failed
+            count += judged(case, replies[case], candidate, _labels_if_values(case, replies[case])).failed
             if count > at_most:
                 break
         return count
 
-    best, least = dict(standard.convention), len(telling) + 1
-    for convention in alternatives(standard.convention, pinned):
-        if least and (count := failures(convention, least - 1)) < least:
-            best, least = convention, count
-
-    def is_shown(name: str) -> bool:
-        return all(failures({**best, name: other}, least) > least for other in CHOICES[name] if other != best[name])
-
-    return best, {name: value for name, value in best.items() if name in pinned or is_shown(name)}
+    for precision in dict.fromkeys([standard.precision, "float32"]):
+        best, least = None, len(telling) // 4 + 1
+        for candidate in replace(standard, precision=precision).variants():
+            if least and (count := failures(candidate, least - 1)) < least:
+                best, least = candidate, count
+        if best:
+            shown = [
+                name
+                for name, value in best.convention.items()
+                if name in standard.shown
+                or all(
+                    failures(replace(best, convention={**best.convention, name: other}), least) > least
+                    for other in CHOICES[name].keys() - {value}
+                )
+            ]
+            return replace(standard, convention=best.convention, shown=tuple(shown))
+    return standard

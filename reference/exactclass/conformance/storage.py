@@ -44,7 +44,7 @@ def write_whole(path: Path, text: str) -> None:
 
 def save_failure(outcome: Outcome, standard: Standard, folder: Path) -> Path:
     """Save a failing case with the standard that it failed. The name comes from the content."""
-    failure = {"convention": dict(standard.convention), "precision": standard.precision, "detail": outcome.detail}
+    failure = {"convention": standard.options, "precision": standard.precision, "detail": outcome.detail}
     text = json.dumps(case_document(outcome.case) | {"failure": failure}, allow_nan=False) + "\n"
     path = folder / f"{outcome.case.method}-{outcome.case.title}-{hashlib.sha256(text.encode()).hexdigest()[:8]}.json"
     write_whole(path, text)
@@ -113,8 +113,8 @@ def _labels(labels: Any, count: int) -> Any:
 
 def _standard(failure: Any, method: str) -> Standard:
     convention = failure.get("convention") if isinstance(failure, dict) else None
-    if not isinstance(convention, dict) or convention.keys() != CONVENTIONS[method].keys():
-        raise InputError(f"its failure needs a convention with the keys {list(CONVENTIONS[method])}")
+    if not isinstance(convention, dict) or not convention.keys() <= CONVENTIONS[method].keys():
+        raise InputError(f"its failure needs a convention with keys among {list(CONVENTIONS[method])}")
     if not all(value in list(CHOICES[name]) for name, value in convention.items()):
         raise InputError("its failure has an unknown convention")
     return Standard(convention, options.choice(failure.get("precision"), "precision", PRECISIONS))

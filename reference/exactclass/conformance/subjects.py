@@ -70,7 +70,10 @@ class InProcess(Subject):
     def ask(self, case: Case, timeout: float) -> Reply:
         if self._parameters is not None and not any(each.kind == each.VAR_KEYWORD for each in self._parameters):
             for name in case.options.keys() - {each.name for each in self._parameters}:
-                return Reply(trouble="skipped", detail=f"it takes no option {name}")
+                return Reply(
+                    trouble="skipped",
+                    detail=f"it takes no option {name}; a wrapper such as `lambda {name}: …` can pass that on",
+                )
         try:
             with _time_limit(timeout), warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
                 return joined(case, list(self._classified(case) if case.y is not None else self._evaluated(case)))

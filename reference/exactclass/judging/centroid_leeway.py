@@ -106,7 +106,9 @@ class Sensitivity:
         labels = high >= low.max(axis=1, keepdims=True) if costs is None else self._cheapest(low, high, costs)
         matters = highest > _LEAST_LOG_PROBABILITY_THAT_MATTERS
         is_hopeless = (matters & is_large).any(axis=1) & (matters.sum(axis=1) > 1)
-        floor = np.full(len(scores), self._floor)
+        # Normalising by log-sum-exp rounds at the size of the leading score, even where it is near certain.
+        leading = np.take_along_axis(changes, scores.argmax(axis=1)[:, None], axis=1)[:, 0]
+        floor = self._floor + np.minimum(2 * leading * self._unit / self._error, 0.5)
         return Leeway(labels | is_unbounded, lowest, highest, floor, is_hopeless | is_unbounded.ravel())
 
     def _cheapest(self, low: Array, high: Array, costs: Array) -> Array:

@@ -91,7 +91,8 @@ def judge(
             break
     if reports[-1].ok and reports[-1].options in allowed:
         return reports[-1]
-    return _with_notes(_closest([report for report in reports if report.options in allowed]), reports[-1])
+    candidates = [each for each in reports if each.options in allowed]
+    return _with_notes(candidates, _closest(candidates), reports[-1])
 
 
 def _pinned(model: Classifier, own: dict[str, Any], pin: bool | Collection[str]) -> set[str]:
@@ -106,11 +107,14 @@ def _closest(reports: list[Report]) -> Report:
     return best if 2 * best.counts["wrong"] < reports[0].counts["wrong"] else reports[0]
 
 
-def _with_notes(report: Report, last: Report) -> Report:
+def _with_notes(candidates: list[Report], report: Report, last: Report) -> Report:
     notes = [f"It would be right under {last.convention}, which the options rule out."] if last.ok else []
     if report.counts["wrong"] and not last.ok:
-        if report.precision == "float64" and _would_pass(report, report.answers, "float32"):
-            notes.append("It would be right at precision float32.")
+        in_single = (each for each in candidates if _would_pass(each, each.answers, "float32"))
+        if report.precision == "float64" and (other := next(in_single, None)) is not None:
+            notes.append(
+                f"It would be right at precision float32{f', under {other.convention}' * (other is not report)}."
+            )
         floats = (value for array in report.answers.values.values() for value in sampled(array).ravel().tolist())
         printing = Printing.of(Decimal(repr(value)) for value in floats)
         if printing and not report.answers.printing:

@@ -140,7 +140,7 @@ class Report:
         elif counts["inconclusive"]:
             lines = [
                 f"INCONCLUSIVE: {counts['inconclusive']:,} of {total:,} rows are not exact, on input so far "
-                f"beyond {self.precision} that any answer would pass."
+                f"beyond {self.precision} that rounding alone could decide them."
             ]
         else:
             lines = [f"RIGHT: all {total:,} rows are exact or within {self.precision} rounding."]
@@ -159,6 +159,8 @@ class Report:
         return [*lines, f"  and {hidden:,} more wrong answers"] if hidden else lines
 
     def in_words(self, mistake: Mistake) -> str:
+        if mistake.allowance is not None and mistake.margin is not None and mistake.margin <= mistake.allowance:
+            return "the probabilities do not sum to 1"
         if mistake.kind != "label":
             return (
                 f"{mistake.kind} of {mistake.label!r} is {mistake.theirs!r}, should be {mistake.right!r}: "

@@ -11,6 +11,9 @@ from .leeway import Leeway
 from .printing import Printing
 from .reference import Reference
 
+# A probability this near the truth was not found by luck, however wide the leeway.
+_SURELY_CLOSE = 0.01
+
 
 class Verdict(IntEnum):
     """From best to worst. A row gets the worst verdict of its answers."""
@@ -108,8 +111,9 @@ def _values(reference: Reference, kind: str, answers: Answers, precision: str) -
             slack = (leeway.floor[:, None] + printed + 2.0**-10 * (highest - lowest)).sum(axis=1)
             is_within &= ~(abs(theirs.sum(axis=1) - 1) > slack)[:, None] | ~is_within.all(axis=1, keepdims=True)
         errors = np.nan_to_num(abs(theirs - truth), nan=np.inf)
+        errors[theirs == truth] = 0
         columns[rows] = worst = np.where(is_within, -1, errors).argmax(axis=1)
         room = np.where(theirs < truth, truth - lowest, highest - truth)
         allowances[rows] = room[np.arange(len(rows)), worst]
-        verdicts[rows] = graded(is_within.all(axis=1), leeway.is_hopeless)
+        verdicts[rows] = graded(is_within.all(axis=1), leeway.is_hopeless & (errors.max(axis=1) > _SURELY_CLOSE))
     return Comparison(verdicts, columns, allowances)

@@ -1,1 +1,4 @@
-"""The stages of k-NN: `search` rules rows out, `ranking` finds the k nearest, `voting` decides."""
+"""The stages of k-NN.
+
+`search` rules rows out, by `products` or by a `tree`. `ranking` finds the k nearest, and `voting` decides.
+"""

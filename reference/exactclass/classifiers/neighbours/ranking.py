@@ -7,7 +7,6 @@ from typing import Self
 import numpy as np
 
 from ...arithmetic.entries import Array
-from ...arithmetic.floats import quietly
 from ...arithmetic.ladder import Arithmetic, Rows, climb
 from ...arithmetic.table import Table
 from ...progress import steps
@@ -16,7 +15,6 @@ from .search import Search
 from .sites import Sites
 
 _QUERIES_AT_ONCE = 2**13
-_PAIRS_AT_ONCE = 2**18
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,10 +53,9 @@ class Neighbourhoods:
 class Index:
     """Training rows, ready to be searched."""
 
-    @quietly
-    def __init__(self, sites: Sites, metric: Metric, class_count: int) -> None:
+    def __init__(self, sites: Sites, metric: Metric, class_count: int, k: int) -> None:
         self.sites, self.metric, self.class_count = sites, metric, class_count
-        self._search = Search(metric, sites.rows)
+        self._search = Search(metric, sites.rows, k)
 
     def candidates(
         self, queries: Table, k: int, slack: Array | None = None, stretch: float = 1
@@ -68,10 +65,9 @@ class Index:
         at_once = max(min(_QUERIES_AT_ONCE, 2**20 // self.class_count), 1)
         for start in steps(range(0, len(queries), at_once), "Neighbours"):
             block = slice(start, start + at_once)
-            for query, site in _gathered(self._search.pairs(queries[block], k, slack[block], stretch)):
-                for numbers, sites, is_real in _padded(query + start, site):
-                    copies = self.sites.counts[sites] * is_real
-                    yield Neighbourhoods(numbers, queries[numbers], sites, 0 * copies, copies, np.full(len(numbers), k))
+            for numbers, sites, is_real in self._search.candidates(queries[block], k, slack[block], stretch):
+                numbers, copies = numbers + start, self.sites.counts[sites] * is_real
+                yield Neighbourhoods(numbers, queries[numbers], sites, 0 * copies, copies, np.full(len(numbers), k))
 
     def neighbourhoods(self, queries: Table, k: int) -> Iterator[Neighbourhoods]:
         """Yield batches that cover all the queries."""
@@ -110,28 +106,3 @@ def kth_smallest(values: Array, copies: Array, k: Array) -> Array:
 def _is_plain(tied: Array, places: Array) -> Array:
     """Mark where order no longer matters: all the open sites fit, or there is only one."""
     return np.asarray((tied.sum(axis=0) == places) | ((tied > 0).sum(axis=0) == 1))
-
-
-def _gathered(pairs: Iterator[tuple[Array, Array]]) -> Iterator[tuple[Array, ...]]:
-    """Join small yields of the search, so that the later stages work on long arrays."""
-    waiting, count = [], 0
-    while (pair := quietly(next)(pairs, None)) is not None:
-        waiting.append(pair)
-        count += len(pair[0])
-        if count >= _PAIRS_AT_ONCE:
-            yield tuple(map(np.concatenate, zip(*waiting, strict=True)))
-            waiting, count = [], 0
-    if waiting:
-        yield tuple(map(np.concatenate, zip(*waiting, strict=True)))
-
-
-def _padded(query: Array, site: Array) -> Iterator[tuple[Array, Array, Array]]:
-    """Lay sorted pairs out with one column for each query, keeping queries with like counts together."""
-    starts = np.flatnonzero(np.diff(query, prepend=-1))
-    counts = np.diff(starts, append=len(query))
-    sizes = np.frexp(np.maximum(counts - 1, 7))[1]
-    for size in np.flatnonzero(np.bincount(sizes)):
-        first, count = starts[sizes == size], counts[sizes == size]
-        offsets = np.arange(count.max())[:, None]
-        is_real = offsets < count
-        yield query[first], site[first + offsets * is_real], is_real

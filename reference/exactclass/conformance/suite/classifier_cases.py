@@ -41,7 +41,7 @@ def classifier_cases(method: str) -> Iterator[Case]:
 
 def _formula(make: _Maker) -> Iterator[Case]:
     uneven = blobs("unbalanced", [7, 30, 14], 3)
-    yield make.close("core/unbalanced", "a missing or wrong prior, and wrong weights in pooling", uneven)
+    yield make.close("core/unbalanced", "class sizes that count for too much or too little", uneven)
     yield make.close(
         "core/two-classes", "a slip in the formula, or in a code path for two classes", blobs("two", [9, 16], 2)
     )
@@ -49,14 +49,14 @@ def _formula(make: _Maker) -> Iterator[Case]:
     yield make.close("core/one-feature", "a matrix that collapses to a number", blobs("one", [6, 11, 8], 1, apart=4))
     probe = make.plain(
         f"core/{PROBE}",
-        "tolerances in comparisons; it also shows the precision",
+        "tolerances in comparisons, and a precision below float64",
         blobs(PROBE, [15] * 3, 2).mapped(lambda rows: rows / 0.7),
     )
     yield with_close_calls(replace(probe, options={"k": 3}) if make.method == "knn" else probe, lines=12, rounds=7)
 
     for title, labels in (
         ("string-labels", ["pear", "apple", "fig"]),
-        ("scattered-labels", [100, -7, 20]),
+        ("scattered-labels", [2**24 + 1, -7, 3]),
         ("labels-from-one", [1, 2, 3]),
     ):
         yield make.close(
@@ -122,17 +122,23 @@ def _discriminant_options(make: _Maker) -> Iterator[Case]:
         priors=[2.0**-30, 1 - 2.0**-30],
     )
     yield make.close(
-        "core/costs", "costs that are transposed or ignored", three, costs=[[0, 1, 7], [3, 0, 1], [1, 2, 0]]
+        "core/costs",
+        "costs that are transposed or ignored",
+        three,
+        costs=[[0.25, 1, 6.5], [2.5, -0.5, 1], [0.75, 2, 0]],
     )
     yield make.close("core/costs-of-two-classes", "a threshold on the wrong side", two, costs=[[0, 1], [4, 0]])
+    scattered = replace(three, y=np.array([2, 10, 30])[three.y])
+    yield make.close("core/priors-of-scattered-labels", "numbers sorted as text", scattered, priors=priors)
     yield make.close("core/unbiased", "the wrong divisor", three, unbiased=True)
     yield make.close("core/maximum-likelihood", "the wrong divisor", three, unbiased=False)
     wide = three.mapped(lambda rows: rows * np.array([1, 4, 0.5]))
     yield make.close("core/shrinkage", "shrinking towards I or the diagonal, not tr(Σ)/p·I", wide, shrinkage=0.25)
     yield make.close("core/ridge", "Σ + rI in place of (1 − r)Σ + rI, or no ridge at all", wide, ridge=0.25)
     yield make.close(
-        "core/shrinkage-of-singular-data", "inverting before shrinking", blobs("few", [4, 5, 4], 12), shrinkage=0.5
+        "core/shrinkage-of-singular-data", "inverting before shrinking", blobs("few", [4, 5, 4], 17), shrinkage=0.5
     )
+    yield make.close("core/shrinkage-and-ridge", "one of the two being dropped", wide, shrinkage=0.25, ridge=0.5)
     if make.method == "lda":
         for pooling in "counts", "priors":
             yield make.close(f"core/pooling-by-{pooling}", "the wrong pooling", three, priors=priors, pooling=pooling)
@@ -167,6 +173,8 @@ def _neighbour_options(make: _Maker) -> Iterator[Case]:
     sample = blobs("neighbours", [14, 25, 18], 3, 60, apart=0.7)
     for k in 1, 2, 4, 15, len(sample.X):
         yield make.close(f"core/k-is-{k}", "too many or too few neighbours", sample, k=k)
+    everyone = _written([[1], [2], [3], [4], [9]], [0, 1, 0, 1, 1], [[0]])
+    yield make.plain("core/k-is-all-rows", "leaving the furthest row out", everyone, k=5)
     crowd = Sample(
         np.vstack([sample.X, sample.X[:9], sample.X[:5]]),
         np.concatenate([sample.y, *[(sample.y[:n] + 1) % 3 for n in (9, 5)]]),
@@ -225,6 +233,9 @@ def _awkward(make: _Maker) -> Iterator[Case]:
         yield make.close(
             f"numerical/{title}", "dropping the direction between the two near classes", Sample(X, sample.y, queries)
         )
+    apart = np.vstack([sample.X, sample.X + 2.0**24])
+    clusters = Sample(apart, np.concatenate([sample.y, sample.y + 3]), sample.queries)
+    yield make.close("extreme/distant-clusters", "centring once, then expanding the square", clusters)
     outlier = replace(sample, X=np.vstack([sample.X[:-1], [[300, -200]]]))
     yield make.close("numerical/outlier", "medians, clipping and thresholds relative to the largest value", outlier)
 
@@ -254,11 +265,17 @@ def _sizes(make: _Maker) -> Iterator[Case]:
             "approximate search, and merging blocks wrongly",
             blobs("search", [1400, 1500, 1301], 9, 60, apart=0.3),
         )
+    else:
+        later = blobs("later", [1400, 1500, 1301], 3)
+        drifted = later.X + (np.arange(4201) // 100)[:, None] * np.array([2.0**-5, 0, 0])
+        yield make.close("numerical/thousands-of-rows", f"subsampling, and {blocked}", replace(later, X=drifted))
 
     width = 131 if make.is_discriminant else 259
     wide = blobs("features", [width + 70, width + 31] if make.is_discriminant else [30, 41], width, 12, apart=0.2)
     case = make.plain(
-        "numerical/many-features", f"{blocked}, and a determinant that underflows", wide.mapped(lambda rows: rows / 64)
+        "numerical/many-features",
+        f"{blocked}" + ", and a determinant that underflows" * make.is_discriminant,
+        wide.mapped(lambda rows: rows / 64),
     )
     yield with_close_calls(case, lines=3)
     classes = 130 if make.method == "qda" else 260

@@ -20,7 +20,7 @@ def function_cases(method: str) -> Iterator[Case]:
 
     plain = blobs("functions", [7, 6], 3)
     yield case("core/correlated", "a slip in the formula, and ignored correlations", plain)
-    yield case(f"core/{PROBE}", "rounded results; it also shows the precision", plain.mapped(lambda rows: rows / 0.7))
+    yield case(f"core/{PROBE}", "rounded results, and a precision below float64", plain.mapped(lambda rows: rows / 0.7))
     yield case("core/away-from-zero", "a missing mean", plain.mapped(lambda rows: rows + np.array([5, -3, 8])))
     yield case("core/one-feature", "a matrix that collapses to a number, and σ in place of σ²", blobs("one", [9], 1))
     yield case("core/few-rows", "the wrong divisor, and mixed-up axes", blobs("few", [4], 3, queries=3))
