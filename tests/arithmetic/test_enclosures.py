@@ -15,8 +15,10 @@ from exactclass.arithmetic.ball import Ball
 from exactclass.arithmetic.cloud import Cloud
 from exactclass.arithmetic.double_ball import DoubleBall, Magnified
 from exactclass.arithmetic.entries import Undecided
+from exactclass.arithmetic.exact_moments import exact_moments
+from exactclass.arithmetic.float_moments import Tally, float_moments, long_moments
+from exactclass.arithmetic.linear import Functions
 from exactclass.arithmetic.long_ball import LongBall
-from exactclass.arithmetic.moments import exact_moments, float_moments
 from exactclass.arithmetic.rational import Rational
 from exactclass.arithmetic.table import Frame, Table
 from exactclass.inputs.numbers import table
@@ -89,6 +91,7 @@ def test_binary_operations(kind, operation, data):
 def test_sums_and_cancellation(kind, data):
     number, x = data.draw(operand(kind, (5, 2)))
     assert holds(number.total(), x.sum(axis=0, keepdims=True))
+    assert holds(number.dot(number), (x * x).sum(axis=0, keepdims=True)) and holds(number / 3, x / 3)
     assert holds((number + 1) * 3 - number * 3, 0 * x + 3)
     assert holds(number.blurred(-3), x + abs(x).max(axis=0) / 8)
 
@@ -195,23 +198,41 @@ def test_clouds(form, rows, exponents, data):
     points = Cloud.of(rows, frame, form)
     x = (exact.T - fractions(frame.origin)) * fractions(2.0**frame.exponents)
     (shift, s), (matrix, m) = data.draw(operand("ball", (3, 1))), data.draw(operand("ball", (3, 3)))
-    mapped, y = matrix @ (points - shift) + shift, m @ (x - s) + s
+    mapped, y = matrix @ (points - shift), m @ (x - s)
     assert cloud_holds(points, x) and cloud_holds(points - shift, x - s) and cloud_holds(mapped, y)
     assert cloud_holds(points.blurred(-2), x * Fraction(5, 4))
     assert holds(mapped.dot(points), (x * y).sum(axis=0, keepdims=True))
     assert holds(mapped.dot(mapped), (y * y).sum(axis=0, keepdims=True))
-    assert holds(mapped.entries(), y) and mapped.contenders()[y == y.max(axis=0)].all()
+    assert cloud_holds(mapped.tightened(), y)
+    if form is cloud.DOUBLE:
+        scores, z = Functions.of(matrix) @ mapped + shift, m @ y + s
+        assert holds(scores.entries(), z) and scores.contenders()[z == z.max(axis=0)].all()
 
 
 @given(tables((7, 2)))
 def test_moments(rows):
     rows, exact = rows
-    enclosed, summed = (measure([rows[:3], rows[3:]], True) for measure in (float_moments, exact_moments))
+    enclosed, summed = float_moments([Tally.of([rows[:3], rows[3:]], True)]), exact_moments([rows[:3], rows[3:]], True)
     sums, products = np.array([exact[:3].sum(axis=0), exact[3:].sum(axis=0)]).T, exact.T @ exact
     assert (summed.total_across().fractions() == sums).all() and ((summed @ summed.T).fractions() == products).all()
-    centres = fractions(enclosed.centres.mid).T
+    centres = fractions(enclosed.centres.mid[0]).T
     shifted = exact - np.repeat(centres, [3, 4], axis=0)
-    assert holds(enclosed.products, shifted.T @ shifted) and holds(enclosed.total_across(), sums)
+    assert holds(enclosed.products[0], shifted.T @ shifted) and holds(enclosed.total_across()[0], sums)
+
+
+@pytest.mark.parametrize("factor", [1, Fraction(1, 3)])
+def test_moments_with_far_rows(factor):
+    floats = np.random.default_rng(0).normal(size=(1500, 2)) + 1e5
+    floats[[3, 1400]] *= [[1e9], [-1e12]]
+    exact = fractions(floats) * factor
+    rows = table(exact, "X")
+    tally = Tally.of([rows[:300], rows[300:]], True)
+    assert tally.far == [[3], [1100]]
+    shifted = exact - np.repeat(fractions(tally.centres).T, [300, 1200], axis=0)
+    sums, products = np.array([shifted[:300].sum(axis=0), shifted[300:].sum(axis=0)]).T, shifted.T @ shifted
+    rough, long = float_moments([tally]), long_moments(tally)
+    assert holds(rough.sums[0], sums) and holds(rough.products[0], products)
+    assert holds(long.sums, sums) and holds(long.products, products) and mid_and_radius(long.products)[1].max() < 1e-6
 
 
 def test_exact_moments_of_many_rows_with_full_mantissas():

@@ -41,7 +41,7 @@ def measured(job, rows, width):
 
 def report():
     print(
-        "\n| Work | Time | At 10× the rows | Its peak memory, input included | 3 × input + 200 MB |\n|---|---|---|---|---|"
+        "\n| Work | Time | At 10× the rows | Its peak memory, with input | 3 × input + 200 MB |\n|---|---|---|---|---|"
     )
     for name, (rows, width, job) in JOBS.items():
         (small, *_), (large, peak, allowed) = measured(job, rows, width), measured(job, 10 * rows, width)

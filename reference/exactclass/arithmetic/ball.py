@@ -1,7 +1,6 @@
 """Balls of floats: for each entry a midpoint, and a radius within which the true value lies."""
 
 from functools import cached_property
-from math import sqrt
 from typing import Any, Self
 
 import numpy as np
@@ -14,6 +13,7 @@ from .rational import Rational
 # Added to every radius. It covers underflow many times over, and keeps the product of two radii
 # clear of the subnormals, which are slow.
 FLOOR = 2.0**-500
+_NO_RADIUS = np.zeros((1, 1))
 
 
 def above(radius: Any) -> Any:
@@ -21,11 +21,12 @@ def above(radius: Any) -> Any:
     return radius * SAFETY + FLOOR
 
 
-def _norm(sizes: Array) -> float:
+def _norm(sizes: Array) -> Array:
     # ‖A‖₂² is at most the sum of all squares, and at most ‖A‖₁‖A‖∞.
-    by_lines = sizes.sum(axis=0).max(initial=0) * sizes.sum(axis=1).max(initial=0)
-    squared = np.minimum(np.einsum("ij,ij->", sizes, sizes), by_lines)
-    return float(above(sqrt(squared * (1 + gamma(sizes.size + sum(sizes.shape))))))
+    squared = np.einsum("...ij,...ij->...", sizes, sizes)
+    if min(sizes.shape[-2:]) > 8:
+        squared = np.minimum(squared, sizes.sum(axis=-2).max(axis=-1) * sizes.sum(axis=-1).max(axis=-1))
+    return np.asarray(above(np.sqrt(squared * (1 + gamma(sizes.size + sum(sizes.shape))))))[..., None]
 
 
 class Ball(Entries):
@@ -38,6 +39,10 @@ class Ball(Entries):
     @classmethod
     def of(cls, values: Any) -> Self:
         """Enclose exact numbers."""
+        if isinstance(values, DoubleBall):
+            return cls(values.high, above(values.radius + abs(values.low)))
+        if type(values) is int and abs(values) < 2**53:
+            return cls(np.array([[float(values)]]), _NO_RADIUS)
         if not isinstance(values, Rational):
             array = np.atleast_2d(values)
             if array.dtype == np.float64 or (array.dtype.kind == "i" and abs(array).max(initial=0) < 2**53):
@@ -64,12 +69,12 @@ class Ball(Entries):
 
     def blurred(self, exponent: int) -> Self:
         """Widen each entry by 2^exponent times the largest in its column."""
-        largest = self.magnitude().max(axis=0, initial=0)
+        largest = self.magnitude().max(axis=-2, keepdims=True, initial=0)
         return self.with_parts(self.mid, above(self.radius + np.ldexp(largest, exponent)))
 
     @cached_property
-    def norms(self) -> tuple[float, float]:
-        """Bound the spectral norms of |mid| and of the radius."""
+    def norms(self) -> tuple[Array, Array]:
+        """Bound the spectral norms of |mid| and of the radius: one entry for each matrix."""
         return _norm(abs(self.mid)), _norm(self.radius)
 
     def __neg__(self) -> Self:
@@ -79,26 +84,38 @@ class Ball(Entries):
         other = self.coerce(other)
         return self.around(self.mid + other.mid, self.radius + other.radius)
 
+    def __sub__(self, other: Any) -> Self:
+        other = self.coerce(other)
+        return self.around(self.mid - other.mid, self.radius + other.radius)
+
+    def __truediv__(self, other: Any) -> Any:
+        other = self.coerce(other)
+        if other.radius is _NO_RADIUS or not other.radius.any():
+            return self.around(self.mid / other.mid, self.radius / abs(other.mid))
+        return self * other.reciprocal()
+
     def __mul__(self, other: Any) -> Self:
         # (a + α)(b + β) − ab = aβ + α(b + β)
         other = self.coerce(other)
         radius = abs(self.mid) * other.radius + self.radius * (abs(other.mid) + other.radius)
         return self.around(self.mid * other.mid, radius)
 
-    def __matmul__(self, other: Any) -> Self:
+    def __matmul__(self, other: Any) -> Any:
         if not isinstance(other, Ball):
             return NotImplemented
         # As for `*`, plus γ|A||B| for the rounding. The bound is a float product too, hence 1 + γ.
-        rounding = gamma(self.shape[1])
+        rounding = gamma(self.mid.shape[-1])
         radius = abs(self.mid) @ above(rounding * abs(other.mid) + other.radius)
         if self.radius.any():
             radius += self.radius @ other.magnitude()
         return self.with_parts(self.mid @ other.mid, above(radius * (1 + rounding)))
 
     def total(self) -> Self:
-        rounding = gamma(self.shape[0])
-        radius = (rounding * abs(self.mid) + self.radius).sum(axis=0, keepdims=True)
-        return self.around(self.mid.sum(axis=0, keepdims=True), radius * (1 + rounding))
+        if self.mid.shape[-2] == 1:
+            return self
+        rounding = gamma(self.mid.shape[-2])
+        radius = (rounding * abs(self.mid) + self.radius).sum(axis=-2, keepdims=True)
+        return self.around(self.mid.sum(axis=-2, keepdims=True), radius * (1 + rounding))
 
     def reciprocal(self) -> Self:
         # |1/(a + α) − 1/a| ≤ (|α|/|a|) / (|a| − |α|)
@@ -116,15 +133,19 @@ class Ball(Entries):
         return self.with_parts(np.ldexp(self.mid, exponents), above(np.ldexp(self.radius, exponents)))
 
     def log(self) -> Self:
+        return self._log
+
+    @cached_property
+    def _log(self) -> Self:
         # With a = m·2^e and m within a factor √2 of 1, log a = e log 2 + 2 Σ s^(2i+1)/(2i + 1), where
         # s = (m − 1)/(m + 1) and |s| < 0.172. Ten terms leave under u. Horner's rule, on terms of one
         # sign, adds under 40u·0.35, and e log 2 is off by under 2u|e|.
         exponents = np.frexp(self.mid * 2**-0.5)[1]
         near_one = np.ldexp(self.mid, -exponents)
         s = (near_one - 1) / (near_one + 1)
-        series = np.zeros(self.shape)
+        series, square = np.zeros(self.shape), s * s
         for odd in range(19, 0, -2):
-            series = series * (s * s) + 2 / odd
+            series = series * square + 2 / odd
         # |log(a + α) − log a| ≤ |α|/(a − |α|)
         radius = self.radius / (self.mid - self.radius) + UNIT * (16 + 2 * abs(exponents))
         known = self.mid > self.radius + FLOOR
@@ -133,7 +154,7 @@ class Ball(Entries):
     def exp(self) -> Self:
         # NumPy promises no accuracy for its own exp.
         power = DoubleBall(self.mid, np.zeros(self.shape), self.radius).exp().plain()
-        return self.with_parts(power.high, above(power.radius + abs(power.low)))
+        return self.of(power)
 
     def bounds(self) -> tuple[Array, Array]:
         """Give floats at or below, and at or above, each entry."""
@@ -144,6 +165,10 @@ class Ball(Entries):
     def contenders(self, among: Array | None = None) -> Array:
         """Mark the entries that may be the largest in their column."""
         return may_be_largest(*self.bounds(), among)
+
+    def is_within(self, share: float) -> Array:
+        """Mark the entries that are known to within this share of their size."""
+        return np.asarray(self.radius < share * abs(self.mid))
 
     def floors(self, limit: int) -> tuple[Array, Array]:
         """Bound the floor of each entry, clipped to ±limit, from both sides."""

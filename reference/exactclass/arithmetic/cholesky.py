@@ -3,7 +3,6 @@
 import numpy as np
 
 from ..formulas.whitening import cholesky_whitening, mapped_covariance
-from .ball import Ball
 from .covariances import Definite
 from .diagonal import Diagonal, RoundedDiagonal
 from .elimination import Eliminated
@@ -39,7 +38,7 @@ def inverse_cholesky(covariance: Definite) -> Array:
         step = (excess.identity() - excess * halves).truncated(2 * gain + 8)
         lower, whitened = step @ lower, mapped_covariance(step, excess + excess.identity())
         excess = whitened - whitened.identity()
-        gain = gain_of(Ball.of(excess))
+        gain = gain_of(excess)
         error = abs(lower).total().scaled(np.array(1 + size.bit_length() - gain))
         below, above = (lower - error).nearest(), (lower + error).nearest()
         certain = missing & (below == above)

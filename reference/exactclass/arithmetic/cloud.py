@@ -10,6 +10,7 @@ from typing import Any, Self
 import numpy as np
 
 from .ball import Ball, above
+from .double_ball import DoubleBall
 from .entries import Array
 from .floats import SAFETY, SMALLEST, UNIT, gamma
 from .table import Frame, Table
@@ -42,10 +43,12 @@ class Cloud:
     @classmethod
     def of(cls, table: Table, frame: Frame, form: Format) -> Self:
         """Enclose the rows of a table, as columns in the given frame."""
-        shifted = np.subtract(table.floats, frame.origin.T, dtype=np.float64)
-        if frame.exponents.any():
+        shifted = table.floats
+        if frame.is_shifted or frame.is_scaled:
+            shifted = np.subtract(shifted, frame.origin.T, dtype=np.float64)
+        if frame.is_scaled:
             np.ldexp(shifted, frame.exponents.T, out=shifted)
-        mid = shifted.astype(form.dtype, copy=False).T
+        mid = shifted.T.astype(form.dtype, order="C" if form is SINGLE else "K", copy=False)
         length = _lengths(_dots(mid, mid), len(mid), form)
         # One rounding to subtract, one to convert, and perhaps one in the table's own floats.
         radius = gamma(3, form.unit) * length
@@ -54,33 +57,34 @@ class Cloud:
             radius += 2 * sum(origin.norms)
         return cls(mid, length, radius, form)
 
-    def __add__(self, column: Ball) -> Self:
-        return self._shifted(np.add, column)
+    @classmethod
+    def around(cls, columns: DoubleBall) -> Self:
+        """Enclose finer balls."""
+        length = _lengths(_dots(columns.high, columns.high), len(columns.high), DOUBLE)
+        radius = np.sqrt(len(columns.high)) * columns.radius.max(axis=0, initial=0) + UNIT * length
+        return cls(columns.high, length, radius, DOUBLE)
 
     def __sub__(self, column: Ball) -> Self:
-        return self._shifted(np.subtract, column)
-
-    def _shifted(self, operation: np.ufunc, column: Ball) -> Self:
         # The column is rounded to our dtype, and so is the result.
         size, blur = column.norms
         rounding, length = gamma(2, self.form.unit), self.length + size
-        mid = operation(self.mid, column.mid.astype(self.form.dtype, copy=False))
+        mid = self.mid - column.mid.astype(self.form.dtype, copy=False)
         return type(self)(mid, length * (1 + rounding), self.radius + blur + rounding * length, self.form)
 
     def __rmatmul__(self, matrix: Ball) -> Self:
         # (A + α)(x + ξ) − Ax = (A + α)ξ + αx, and rounding A and the product costs γ|A||x|.
         # An entry of A that underflows our dtype moves by less than the floor.
         size, blur = matrix.norms
-        blur += self.form.floor
-        rounding = gamma(len(self.mid) + 1, self.form.unit)
-        gain = size * (1 + rounding) + blur if size < 1 / self.form.floor else np.inf
+        blur = blur + self.form.floor
+        rounding = gamma(self.mid.shape[-2] + 1, self.form.unit)
+        gain = np.where(size < 1 / self.form.floor, size * (1 + rounding) + blur, np.inf)
         mid = matrix.mid.astype(self.form.dtype, copy=False) @ self.mid
         radius = gain * self.radius + (blur + rounding * size) * self.length
         return type(self)(mid, gain * self.length, radius, self.form)
 
     def blurred(self, exponent: int) -> Self:
         """Widen each column by 2^exponent times its length."""
-        radius = self.radius + np.ldexp(self.length + self.radius, exponent)
+        radius = self.radius + (self.length + self.radius) * 2.0**exponent
         return type(self)(self.mid, self.length, radius, self.form)
 
     def dot(self, other: Self) -> Ball:
@@ -88,28 +92,19 @@ class Cloud:
         mid = _dots(self.mid, other.mid)
         length, other_length = self.length, other.length
         if self.mid is other.mid:
-            length = other_length = _lengths(mid, len(self.mid), self.form)
-        rounding = gamma(len(self.mid), self.form.unit)
+            length = other_length = _lengths(mid, self.mid.shape[-2], self.form)
+        rounding = gamma(self.mid.shape[-2], self.form.unit)
         radius = length * (other.radius + rounding * other_length) + self.radius * (other_length + other.radius)
-        return Ball(mid[None], above(radius + self.form.floor)[None])
+        return Ball(mid[..., None, :], above(radius + self.form.floor)[..., None, :])
 
-    def tight_length(self) -> Array:
-        """Measure the columns of `mid` afresh, from above."""
-        return _lengths(_dots(self.mid, self.mid), len(self.mid), self.form)
-
-    def entries(self) -> Ball:
-        """Give each entry its column's radius."""
-        return Ball(self.mid.astype(np.float64, copy=False), np.broadcast_to(self.radius, self.mid.shape))
-
-    def contenders(self) -> Array:
-        """Mark the entries that may be the largest in their column."""
-        # 4u·length pays for rounding the threshold to our dtype.
-        threshold = self.mid.max(axis=0) - (2 * self.radius + 4 * self.form.unit * (self.length + self.radius))
-        return np.asarray(~(self.mid < threshold.astype(self.form.dtype, copy=False)))
+    def tightened(self) -> Self:
+        """Measure the lengths afresh."""
+        length = _lengths(_dots(self.mid, self.mid), self.mid.shape[-2], self.form)
+        return type(self)(self.mid, length, self.radius, self.form)
 
 
 def _dots(left: Array, right: Array) -> Array:
-    return np.asarray(np.einsum("ij,ij->j", left, right), dtype=np.float64)
+    return np.asarray(np.einsum("...ij,...ij->...j", left, right), dtype=np.float64)
 
 
 def _lengths(squares: Array, terms: int, form: Format) -> Array:

@@ -12,18 +12,21 @@ import numpy as np
 from ..formulas.singular import log_pseudo_determinant, pseudo_solve
 from ..formulas.whitening import mapped_covariance
 from .ball import Ball
+from .double_ball import DoubleBall
 from .elementary import fixed_log
 from .elimination import Eliminated
 from .entries import Array
-from .factored import Factored, multiplied_out
+from .factored import Factored, Unchanged, multiplied_out
 from .floats import quietly
-from .ladder import EXACT, Arithmetic, Floats
+from .ladder import CAREFUL_FLOATS, DOUBLES, EXACT, Arithmetic, Floats
 from .rank import independent_columns
 from .rational import Rational
-from .whiteners import Whitener, fine_whitener, rough_whitener
+from .whiteners import Whitener, fine_whitener, rough_whitener, sharpened
 
 # Up to this norm of a balanced W, multiplying Σ⁻¹v out costs fewer bits than a ball can spare.
 _MILD_NORM = 2.0**7
+# With a lower gain, measuring E in double balls loses too many bits, so it is done exactly.
+_GAIN_FOR_DOUBLES = 28
 
 
 class Singular(ArithmeticError):
@@ -40,19 +43,19 @@ class Definite:
     Parameters
     ----------
     exact
-        The matrix, or a function that computes it and is called only if `estimate` does not do.
-    estimate
-        A ball that holds the matrix.
+        The matrix, or a function that computes it and is called only when it is needed.
+    rough
+        A whitener that was proved from an enclosure of the matrix, if there is one.
     rank_at_most
         What is known of the rank, if the matrix is also known to be semidefinite.
     """
 
     @quietly
     def __init__(
-        self, exact: Rational | Callable[[], Rational], estimate: Ball | None = None, rank_at_most: int | None = None
+        self, exact: Rational | Callable[[], Rational], rough: Whitener | None = None, rank_at_most: int | None = None
     ) -> None:
         self._exact = exact
-        self._rough = rough_whitener(self.matrix if estimate is None else estimate)
+        self._rough = rough or rough_whitener(self.matrix)
         if self._rough is None:
             size = self.matrix.shape[0]
             independent = independent_columns(self.matrix, size if rank_at_most is None else rank_at_most)
@@ -61,7 +64,7 @@ class Definite:
                     # The other columns depend on these, so the whole is semidefinite if these are.
                     Definite(self.matrix[np.ix_(independent, independent)])
                 raise Singular(self.matrix, independent)
-        self._first = self._rough or self.fine
+        self.first = self._rough or self.fine
 
     @cached_property
     def matrix(self) -> Rational:
@@ -79,28 +82,39 @@ class Definite:
     @property
     def exponents(self) -> Array:
         """Give a column of exponents that bring the features to about unit variance."""
-        return self._first.exponents.T
+        return self.first.exponents.T
 
     def at(self, arithmetic: Arithmetic, exponents: Array) -> Any:
         """Prepare for vectors that were multiplied by 2^exponents."""
         if arithmetic == EXACT:
             return self.eliminated
-        whitener = self._first if isinstance(arithmetic, Floats) else self.fine
-        return _factored(arithmetic, whitener, exponents, partial(_log_scale, arithmetic, whitener))
+        if isinstance(arithmetic, Floats):
+            return factored(arithmetic, self.first, exponents)
+        is_well_conditioned = isinstance(self.first.lower, Ball) and self.first.gain >= _GAIN_FOR_DOUBLES
+        use_rough = arithmetic == DOUBLES and is_well_conditioned
+        return factored(arithmetic, sharpened(self.first, self.matrix) if use_rough else self.fine, exponents)
 
 
-def _factored(arithmetic: Arithmetic, whitener: Whitener, exponents: Array, log_scale: Any) -> Factored:
+def factored(arithmetic: Arithmetic, whitener: Whitener, exponents: Array, log_scale: Any = None) -> Factored:
+    """Convert a whitener, or a stack of rough ones, for vectors that were multiplied by 2^exponents."""
     matrix, excess = whitener.lower.scaled(whitener.exponents - exponents.T), whitener.excess
-    is_mild = (whitener.lower if isinstance(matrix, Ball) else Ball.of(whitener.lower)).norms[0] < _MILD_NORM
-    if isinstance(matrix, Rational):
-        matrix, excess = arithmetic.number(matrix), arithmetic.number(excess)
-    return Factored(arithmetic, matrix, excess, whitener.gain, log_scale, is_mild)
+    matrix, excess = (arithmetic.number(part) if isinstance(part, Rational) else part for part in (matrix, excess))
+    log_scale = log_scale or partial(_log_scale, arithmetic, whitener)
+    return Factored(arithmetic, matrix, excess, whitener.gain, log_scale, partial(_is_mild, arithmetic, whitener.lower))
+
+
+def _is_mild(arithmetic: Arithmetic, lower: Any) -> bool:
+    return arithmetic != CAREFUL_FLOATS and bool(
+        (lower if isinstance(lower, Ball) else Ball.of(lower)).norms[0] < _MILD_NORM
+    )
 
 
 def _log_scale(arithmetic: Arithmetic, whitener: Whitener) -> Any:
     """Enclose −2 log det W. W is triangular, so its determinant is the product of its diagonal."""
     diagonal = whitener.lower.diagonal()
-    exact = Rational.of(diagonal.mid) if isinstance(diagonal, Ball) else diagonal
+    if isinstance(diagonal, Ball):
+        return -2 * diagonal.scaled(whitener.exponents.swapaxes(-1, -2)).log().total()
+    exact = Rational.of(diagonal.high) if isinstance(diagonal, DoubleBall) else diagonal
     twos = int(whitener.exponents.sum())
     top = prod(exact.numerators.ravel().tolist()) << max(twos, 0)
     bottom = exact.denominator ** exact.shape[0] << max(-twos, 0)
@@ -125,16 +139,18 @@ class Pseudo:
         )
 
     @cached_property
-    def _whitener(self) -> Whitener:
+    def first(self) -> Whitener:
         fine = self._restricted.fine
         whole = fine.lower.scaled(fine.exponents) @ self._basis.T
-        return Whitener(whole.scaled(-self.exponents.T), self.exponents.T, fine.excess, fine.gain)
+        # A pseudo-inverse is stable only against errors relative to the whole matrix.
+        variances = (self.matrix.trace() + 0 * self.matrix.diagonal()).scaled(2 * self.exponents).nearest()
+        return Whitener(whole.scaled(-self.exponents.T), self.exponents.T, fine.excess, fine.gain, variances)
 
     def at(self, arithmetic: Arithmetic, exponents: Array) -> Any:
         """Prepare for vectors that were multiplied by 2^exponents."""
         if arithmetic == EXACT:
             return self
-        return _factored(arithmetic, self._whitener, exponents, partial(self._log_scale, arithmetic))
+        return factored(arithmetic, self.first, exponents, partial(self._log_scale, arithmetic))
 
     def _log_scale(self, arithmetic: Arithmetic) -> Any:
         gram = self._gram.at(arithmetic, self._gram.exponents)
@@ -169,8 +185,8 @@ class Spherical:
     def at(self, arithmetic: Arithmetic, exponents: Array) -> Self:
         return self
 
-    def solve(self, columns: Any) -> Any:
-        return columns
+    def solve(self, columns: Any) -> Unchanged:
+        return Unchanged(columns)
 
 
 class Square:

@@ -1,7 +1,7 @@
 """Balls whose midpoint is the sum of two floats: enough bits to round almost any result correctly."""
 
 from fractions import Fraction
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -17,6 +17,14 @@ FLOOR = 2.0**-900
 
 def _above(radius: Any) -> Any:
     return radius * SAFETY + FLOOR
+
+
+def _slice_bits(terms: int) -> int:
+    return (53 - terms.bit_length()) // 2
+
+
+def _dots(left: Array, right: Array) -> Array:
+    return np.asarray(np.einsum("ij,ij->j", left, right)[None])
 
 
 class DoubleBall(Entries):
@@ -37,6 +45,8 @@ class DoubleBall(Entries):
                 return cls(array.astype(np.float64, copy=False), zeros, zeros)
         exact = Rational.of(values)
         high = exact.nearest()
+        if exact.denominator.bit_count() == 1 and exact.are_floats(high):
+            return cls.of(high)
         low = (exact - np.where(np.isfinite(high), high, 0)).nearest()
         return cls.summed(high, low, UNIT * abs(low))
 
@@ -103,28 +113,46 @@ class DoubleBall(Entries):
         if not isinstance(other, DoubleBall):
             return NotImplemented
         inner = self.shape[1]
-        bits = (53 - inner.bit_length()) // 2
-        a1, a2, a3, _ = self._slices(bits, axis=1)
-        b1, b2, b3, largest = other._slices(bits, axis=0)
+        (a1, a2, a3), per_largest, size = self._as_left_factor
+        b1, b2, b3, largest = other._slices(axis=0)
         high, rest = two_sum(a1 @ b1, a1 @ b2 + a2 @ b1)
         low = rest + (a1 @ b3 + a2 @ (b2 + b3) + a3 @ other.high)
+        radius = np.hstack([per_largest, size]) @ np.vstack([largest, other.radius.max(axis=0, initial=0)])
+        return self.summed(high, low, radius * (1 + gamma(inner + 2)) + UNIT * abs(low))
 
+    @cached_property
+    def _as_left_factor(self) -> tuple[tuple[Array, Array, Array], Array, Array]:
+        """Give the slices, and each row's error for a unit of a column's largest entry and largest radius."""
         # With t = 2·largest ≥ 2^e: |B₃| ≤ t/4^b, |B₂ + B₃| ≤ t/2^b and |B| ≤ t. Each term of the tail
         # meets k roundings in its product and at most five more, counting those of A₃ and B₃.
+        a1, a2, a3, _ = self._slices(axis=1)
+        inner, bits = self.shape[1], _slice_bits(self.shape[1])
         tail = (abs(a1) * 4.0**-bits + abs(a2) * 2.0**-bits + abs(a3)).sum(axis=1, keepdims=True)
-        blur = self.radius.sum(axis=1, keepdims=True)
-        size = self.magnitude().sum(axis=1, keepdims=True)
-        radius = _above(2 * gamma(inner + 5) * tail + blur) * largest
-        radius += size * other.radius.max(axis=0, keepdims=True, initial=0)
-        return self.summed(high, low, radius * (1 + gamma(inner)) + UNIT * abs(low))
+        per_largest = _above(2 * gamma(inner + 5) * tail + self.radius.sum(axis=1, keepdims=True))
+        return (a1, a2, a3), per_largest, self.magnitude().sum(axis=1, keepdims=True)
 
-    def _slices(self, bits: int, axis: int) -> tuple[Array, Array, Array, Array]:
-        largest = abs(self.high).max(axis=axis, keepdims=True, initial=0)
+    def _slices(self, axis: int) -> tuple[Array, Array, Array, Array]:
+        largest, bits = abs(self.high).max(axis=axis, keepdims=True, initial=0), _slice_bits(self.shape[axis])
         exponents = np.frexp(largest)[1]
         first = on_grid(self.high, exponents - bits)
         rest = self.high - first
         second = on_grid(rest, exponents - 2 * bits)
-        return first, second, (rest - second) + self.low, largest
+        rest -= second
+        rest += self.low
+        return first, second, rest, largest
+
+    def dot(self, other: Any) -> Any:
+        if other is not self:
+            return super().dot(other)
+        # With the slices of `@`: ‖A‖² = A₁ᵀA₁ + 2A₁ᵀA₂ + (A₂ᵀA₂ + A₃ᵀ(2A − A₃)), and the first two are exact.
+        # In the bracket each of the k terms is below 3t²/4^b, and meets at most k + 6 roundings.
+        count = self.shape[0]
+        first, second, third, largest = self._slices(axis=0)
+        high, rest = two_sum(_dots(first, first), 2 * _dots(first, second))
+        low = rest + (_dots(second, second) + 2 * _dots(third, self.high) - _dots(third, third))
+        blur = self.radius.max(axis=0, initial=0)
+        rounding = 12 * gamma(count + 6) * 4.0 ** -_slice_bits(count) * largest * largest
+        return self.summed(high, low, count * (rounding + blur * (2 * largest + blur)) + UNIT * abs(low))
 
     def total(self) -> Self:
         # The leading parts lie on a grid so coarse that their sum is exact.

@@ -15,7 +15,10 @@ class Undecided(ArithmeticError):
 
 
 class Entries(ABC):
-    """A matrix kept as parallel arrays, such as midpoints and radii."""
+    """A matrix kept as parallel arrays, such as midpoints and radii.
+
+    The rows and columns are the last two axes. Float balls may have one more in front, for a stack of matrices.
+    """
 
     __array_ufunc__ = None  # so that NumPy leaves `array * entries` to us
 
@@ -64,7 +67,7 @@ class Entries(ABC):
 
     @property
     def T(self) -> Self:
-        return self.rearranged(np.transpose)
+        return self.rearranged(lambda part: part.swapaxes(-1, -2))
 
     def __getitem__(self, index: Any) -> Self:
         return self.rearranged(lambda part: part[index])
@@ -77,7 +80,7 @@ class Entries(ABC):
 
     def diagonal(self) -> Self:
         """Give the diagonal as a column."""
-        return self.rearranged(lambda part: np.diagonal(part)[:, None])
+        return self.rearranged(lambda part: part.diagonal(0, -2, -1)[..., None])
 
     def picked(self, rows: Array) -> Self:
         """Take from each column the rows listed in the same column of `rows`."""
@@ -116,16 +119,18 @@ class Entries(ABC):
         return self.diagonal().total()
 
     def identity(self) -> Self:
-        return self.constant(np.eye(self.shape[0], dtype=np.int64))
+        return self.constant(np.eye(self.shape[-2], dtype=np.int64))
 
     def dimension(self) -> Self:
-        return self.constant(self.shape[0])
+        return self.constant(self.shape[-2])
 
 
 def stacked(rows: Sequence[Any]) -> Any:
     """Put matrices of one kind on top of each other."""
+    if len(rows) == 1:
+        return rows[0]
     first, *_ = matrices = rows[0].aligned(rows[1:])
-    return first.with_parts(*map(np.vstack, zip(*(matrix.parts() for matrix in matrices), strict=True)))
+    return first.with_parts(*map(np.concatenate, zip(*(matrix.parts() for matrix in matrices), strict=True)))
 
 
 def may_be_largest(lower: Array, upper: Array, among: Array | None = None) -> Array:

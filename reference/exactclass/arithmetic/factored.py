@@ -9,8 +9,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from .ball import Ball
 from .cloud import Cloud
+from .double_ball import DoubleBall
 from .ladder import Arithmetic
+from .linear import Functions, Values
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +29,7 @@ class Factored:
     log_scale
         Gives log det Σ − log det(I + E).
     is_mild
-        Whether W is so well conditioned that Σ⁻¹v is as good multiplied out.
+        Tells whether W is so well conditioned that Σ⁻¹v is as good multiplied out.
     """
 
     arithmetic: Arithmetic
@@ -34,7 +37,7 @@ class Factored:
     excess: Any
     gain: int
     log_scale: Callable[[], Any]
-    is_mild: bool
+    is_mild: Callable[[], bool]
 
     def solve(self, columns: Any) -> "Solution":
         return Solution(self, columns)
@@ -42,7 +45,8 @@ class Factored:
     def solve_whitened(self, columns: Any) -> Any:
         """Enclose y = (I + E)⁻¹z. It is within 2‖E‖‖z‖ of z, and a fixed point of y ↦ z − Ey."""
         solution = columns.blurred(1 - self.gain)
-        for _ in range(self._terms - 1):
+        # On a few columns of float balls one round is cheap, and E's own radius is tighter than its norm.
+        for _ in range(self._terms - 1 + isinstance(columns, Ball)):
             solution = columns - self.excess @ solution
         return solution
 
@@ -50,6 +54,10 @@ class Factored:
     def _terms(self) -> int:
         """Count the powers of E that it takes to fall below the accuracy aimed at."""
         return max(-(-self.arithmetic.bits // self.gain), 1)
+
+    @cached_property
+    def rough_excess(self) -> Ball:
+        return Ball.of(self.excess)
 
     def log_det(self) -> Any:
         return self._log_det
@@ -90,11 +98,17 @@ class Solution:
         return self.covariance.whitener.T @ self.inner
 
     def dot(self, left: Any) -> Any:
+        z, covariance = self._whitened, self.covariance
+        if left is self.columns and isinstance(z, DoubleBall) and 2 * covariance.gain >= covariance.arithmetic.bits:
+            # In zᵀy = zᵀz − zᵀEy the last term is so small that plain floats do for it.
+            rough = Cloud.around(z)
+            small = rough.dot(covariance.rough_excess @ rough.blurred(1 - covariance.gain))
+            return z.dot(z) - DoubleBall.of(small.mid).widened(small.radius)
         return self.inner.dot(self._whitened if left is self.columns else self.covariance.whitener @ left)
 
     @cached_property
     def T(self) -> "_TransposedSolution":
-        if self.covariance.is_mild:
+        if self.covariance.is_mild():
             return _TransposedSolution(self.multiplied_out.T, None)
         return _TransposedSolution(self.inner.T, self.covariance.whitener)
 
@@ -104,12 +118,33 @@ class _TransposedSolution:
     rows: Any
     whitener: Any
 
+    @cached_property
+    def _functions(self) -> Functions:
+        return Functions.of(self.rows)
+
     def __matmul__(self, points: Any) -> Any:
-        return self.rows @ (points if self.whitener is None else self.whitener @ points)
+        is_cloud = isinstance(points, Cloud)
+        if self.whitener is not None:
+            points = (self.whitener @ points).tightened() if is_cloud else self.whitener @ points
+        return (self._functions if is_cloud else self.rows) @ points
+
+
+@dataclass(frozen=True, eq=False)
+class Unchanged:
+    """I⁻¹v."""
+
+    columns: Any
+
+    def dot(self, left: Any) -> Any:
+        return self.columns.dot(left)
+
+    @cached_property
+    def T(self) -> _TransposedSolution:
+        return _TransposedSolution(self.columns.T, None)
 
 
 def multiplied_out(number: Any) -> Any:
     """Turn what a formula returned into a matrix with entries of its own."""
     if isinstance(number, Solution):
         return number.multiplied_out
-    return number.entries() if isinstance(number, Cloud) else number
+    return number.entries() if isinstance(number, Values) else number

@@ -10,6 +10,7 @@ and every test on a ball is written so that an unknown one decides nothing.
 """
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
@@ -25,6 +26,7 @@ _Parameters = ParamSpec("_Parameters")
 _Result = TypeVar("_Result")
 
 
+@lru_cache(maxsize=256)
 def gamma(terms: int, unit: float = UNIT) -> float:
     """Bound γ_k from above, and γ_k/(1 − γ_k) too."""
     first_order = terms * unit

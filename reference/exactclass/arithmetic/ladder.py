@@ -19,7 +19,7 @@ from .rational import DenominatorTooLong, Rational
 from .table import Frame, Table
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Arithmetic:
     """One rung. This base class is the exact one.
 
@@ -43,7 +43,7 @@ class Arithmetic:
         return self.number(frame.of(table.exact()))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Floats(Arithmetic):
     """Balls for the parameters, and a cloud for the queries."""
 
@@ -66,7 +66,7 @@ class Doubles(Arithmetic):
         if table.source is not None:
             return super().points(table, frame)
         shifted = DoubleBall.difference(np.ascontiguousarray(table.floats.T, dtype=np.float64), frame.origin)
-        return shifted.scaled(frame.exponents) if frame.exponents.any() else shifted
+        return shifted.scaled(frame.exponents) if frame.is_scaled else shifted
 
 
 class Longs(Arithmetic):
@@ -76,7 +76,10 @@ class Longs(Arithmetic):
         return LongBall.of(values, self.bits + 32)
 
 
+SINGLES = Floats(bits=0, block_entries=2**17, form=cloud.SINGLE)
 FLOATS = Floats(bits=0, block_entries=2**17)
+# Whitens the queries before it takes linear scores, which is slower and tighter.
+CAREFUL_FLOATS = Floats(bits=0, block_entries=2**16)
 DOUBLES = Doubles(bits=80, block_entries=2**15)
 LONGS = Longs(bits=192, block_entries=2**15)
 # Enough to see that a result rounds to 0, or to a subnormal.
@@ -84,6 +87,7 @@ LONGER = Longs(bits=1248, block_entries=2**13)
 EXACT = Arithmetic(bits=0, block_entries=2**13)
 
 DECIDING = (FLOATS, DOUBLES, LONGS, EXACT)
+DECIDING_LINEAR = (FLOATS, CAREFUL_FLOATS, DOUBLES, LONGS, EXACT)
 ROUNDING = (DOUBLES, LONGS, LONGER, EXACT)
 
 Rows: TypeAlias = slice | Array
@@ -121,6 +125,9 @@ def climb(
     for arithmetic in ladder:
         for rows in blocks(is_open, max(arithmetic.block_entries // width, 1)):
             offer(arithmetic, rows)
+            # Float32 is only a short cut, and not worth it where it settles little.
+            if arithmetic == SINGLES and is_open[rows].mean() > 0.5:
+                break
         if not is_open.any():
             return
     raise LimitError(f"row {np.argmax(is_open)} is not settled by {ladder[-1].bits} bits, which is the limit")
@@ -153,6 +160,19 @@ def nearest(
 
     climb(ladder, np.asarray(missing.any(axis=0)), width, settle)
     return floats
+
+
+def roughly(shape: tuple[int, int], width: int, evaluate: Evaluate, wanted: Array) -> Array:
+    """Give each wanted entry to four digits or more, which float balls mostly can. The others are 0."""
+    floats, missing = np.zeros(shape), wanted.copy()
+
+    def settle(arithmetic: Arithmetic, rows: Rows) -> Array:
+        ball = evaluate(arithmetic, rows)
+        floats[:, rows], missing[:, rows] = ball.mid, wanted[:, rows] & ~ball.is_within(2.0**-14)
+        return np.array(True)
+
+    climb([CAREFUL_FLOATS], np.ones(shape[1], dtype=bool), width, settle)
+    return np.where(wanted & ~missing, floats, nearest(ROUNDING, shape, width, evaluate, missing))
 
 
 def fractions(shape: tuple[int, int], width: int, evaluate: Evaluate) -> Array:

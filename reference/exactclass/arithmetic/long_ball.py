@@ -7,6 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from . import integers
+from .ball import Ball
 from .elementary import ERROR, fixed_exp, fixed_log, fixed_pi
 from .entries import Array, Entries, Undecided, may_be_largest
 from .rational import Rational
@@ -27,6 +28,9 @@ class LongBall(Entries):
     @classmethod
     def of(cls, values: Any, bits: int) -> Self:
         """Enclose exact numbers."""
+        if isinstance(values, Ball):
+            centre = cls.of(values.mid, bits)
+            return centre.with_parts(centre.mid, centre.radius + Rational.of(values.radius).fixed(bits) + 1)
         exact = Rational.of(values)
         mid = exact.fixed(bits)
         inexact = mid * exact.denominator != exact.numerators << bits
@@ -104,6 +108,11 @@ class LongBall(Entries):
         if (self.mid + self.radius > _LARGEST_EXPONENT << self.bits).any():
             raise Undecided
         return self._monotonic(lambda end: fixed_exp(end, self.bits), ERROR)
+
+    def centre_and_rest(self) -> tuple[Rational, Ball]:
+        """Split into the exact midpoint, and a float ball about 0."""
+        radius = Ball.of(Rational(self.radius, 1 << self.bits)).magnitude()
+        return Rational(self.mid, 1 << self.bits), Ball(np.zeros(self.shape), radius)
 
     def bounds(self) -> tuple[Array, Array]:
         """Give lower and upper bounds, in units of 2^-bits."""

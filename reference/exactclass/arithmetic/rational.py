@@ -144,6 +144,13 @@ class Rational(Entries):
         """Give the nearest floats."""
         return nearest_quotients(self.numerators, self.denominator)
 
+    def are_floats(self, nearest: Array) -> bool:
+        """Tell cheaply, for a power of two as denominator, whether the nearest floats are exact."""
+        scaled = np.ldexp(nearest, min(self.denominator.bit_length() - 1, 4000))
+        return self.denominator < 2**1000 and bool(
+            (scaled[:1] == self.numerators[:1]).all() and (scaled == self.numerators).all()
+        )
+
     def real(self) -> Real:
         return Real(self.fractions())
 

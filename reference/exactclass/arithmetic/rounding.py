@@ -30,7 +30,10 @@ def nearest_quotient(numerator: int, denominator: int) -> float:
 def nearest_quotients(numerators: Array, denominator: int) -> Array:
     """Round each entry of an object array of integers over one denominator."""
     require_ieee()
-    floats = [nearest_quotient(numerator, denominator) for numerator in numerators.ravel().tolist()]
+    try:
+        return np.asarray((numerators / np.array(denominator, dtype=object)).astype(np.float64) + 0.0)
+    except OverflowError:
+        floats = [nearest_quotient(numerator, denominator) for numerator in numerators.ravel().tolist()]
     return np.array(floats, dtype=np.float64).reshape(numerators.shape)
 
 

@@ -1,5 +1,6 @@
 """Rows of exact numbers, kept so that floats are at hand and the exact values within reach."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
@@ -19,8 +20,8 @@ class Table:
     floats
         The nearest float64 of each number, in any dtype that converts to it without loss.
     source
-        The numbers themselves, or None if the floats are exact. Indexing it by rows, then
-        `np.asarray`, gives them.
+        The numbers themselves, or None if the floats are exact. An array, or anything that can be
+        indexed by rows and whose `exact()` gives a `Rational`.
     """
 
     floats: Array
@@ -37,13 +38,17 @@ class Table:
         floats = self.floats[rows] if isinstance(rows, slice) else self.floats.take(rows, axis=0)
         return type(self)(floats, None if self.source is None else self.source[rows])
 
-    def numbers(self) -> Array:
-        """Give the numbers in whatever dtype holds them exactly."""
-        return self.floats if self.source is None else np.asarray(self.source)
+    def chunks(self, size: int) -> Iterator[Self]:
+        return (self[start : start + size] for start in range(0, len(self), size))
+
+    def sample(self) -> Array:
+        """Give up to 32 rows from all over the table, as finite floats."""
+        return np.fmax(np.fmin(self.floats[:: len(self) // 32 + 1], 1e300, dtype=np.float64), -1e300)
 
     def exact(self) -> Rational:
         """Give the rows as the columns of an exact matrix."""
-        return Rational.of(self.numbers()).T
+        source = self.floats if self.source is None else self.source
+        return (Rational.of(source) if isinstance(source, np.ndarray) else source.exact()).T
 
     def equal_rows(self, other: Self) -> Array:
         """Compare with a table of the same shape, row by row."""
@@ -62,6 +67,11 @@ class Table:
         return np.concatenate([lowest_bits(block.astype(np.float64)).min(axis=1) for block in blocks])
 
 
+def medians(rows: Array) -> Array:
+    """Give the middle entry of each column, which outliers do not move."""
+    return np.asarray(np.sort(rows, axis=0)[len(rows) // 2])
+
+
 @dataclass(frozen=True, eq=False)
 class Frame:
     """Coordinates (x − origin)·2^exponents, in which a model's numbers are of moderate size.
@@ -75,6 +85,14 @@ class Frame:
     @classmethod
     def plain(cls, width: int) -> Self:
         return cls(np.zeros((width, 1)), np.zeros((width, 1), dtype=np.int32))
+
+    @cached_property
+    def is_shifted(self) -> bool:
+        return bool(self.origin.any())
+
+    @cached_property
+    def is_scaled(self) -> bool:
+        return bool(self.exponents.any())
 
     def of(self, columns: Rational) -> Rational:
         """Express exact points in this frame."""

@@ -9,7 +9,8 @@ import numpy as np
 
 from ..arithmetic import ladder
 from ..arithmetic.entries import Array
-from ..arithmetic.ladder import DECIDING, ROUNDING, Arithmetic, Rows
+from ..arithmetic.factored import multiplied_out
+from ..arithmetic.ladder import DECIDING, DECIDING_LINEAR, ROUNDING, SINGLES, Arithmetic, Rows
 from ..arithmetic.rational import Rational
 from ..arithmetic.table import Table
 from ..errors import InputError
@@ -83,10 +84,9 @@ class Fitted:
     costs: Rational | None = None
 
 
-def own_covariances(estimates: Estimates, classes: Array, treatment: Treatment, unbiased: bool) -> list[Any]:
-    """Prepare each class's own covariance."""
-    names = [f"the covariance of class {label!r}" for label in classes.tolist()]
-    return [estimates.prepared(treatment, name, unbiased, k) for k, name in enumerate(names)]
+def class_names(classes: Array) -> list[str]:
+    """Name each class's own covariance, for messages."""
+    return [f"the covariance of class {label!r}" for label in classes.tolist()]
 
 
 class CentroidClassifier(Classifier):
@@ -142,9 +142,17 @@ class CentroidClassifier(Classifier):
 
     def admissible(self, X: Any) -> Array:
         """Mark every class that a correct implementation may answer, as booleans (rows, classes)."""
+        queries = self.queries(X)
+        rungs = self._deciding(len(queries))
         if self.state.costs is not None:
-            return cheapest(self.state.costs, *self._for_rows(X, self.relative_scores)).T
-        return ladder.largest(DECIDING, *self._for_rows(X, self._ranking)).T
+            return cheapest(rungs, self.state.costs, *self._for_rows(queries, self.relative_scores)).T
+        return ladder.largest(rungs, *self._for_rows(queries, self._ranking)).T
+
+    def _deciding(self, count: int) -> Sequence[Arithmetic]:
+        """Choose the rungs. With each class's own covariance the products dominate, so float32 can pay."""
+        if len(self.gaussians.covariances) == 1:
+            return DECIDING_LINEAR
+        return (SINGLES, *DECIDING) if count * self.n_features_in_ > 10**5 else DECIDING
 
     def predict_proba(self, X: Any) -> Array:
         """Give each class's posterior probability, correctly rounded."""
@@ -158,15 +166,16 @@ class CentroidClassifier(Classifier):
         """Give each class's score, correctly rounded. Without costs, the highest wins."""
         return self._rounded(X, self._scores)
 
-    def leads(self, queries: Table, leaders: Array) -> Array:
-        """Give by how much each row's given class outscores each class, correctly rounded."""
+    def leads(self, queries: Table, leaders: Array, roughly: bool) -> Array:
+        """Give by how much each row's given class outscores each class: the nearest float, or four digits."""
         is_rival = np.arange(len(self.classes_))[:, None] != leaders
 
         def evaluate(arithmetic: Arithmetic, rows: Rows) -> Any:
-            scores = self.relative_scores(arithmetic, queries[rows])
+            scores = multiplied_out(self.relative_scores(arithmetic, queries[rows]))
             return scores.picked(leaders[None, rows]) - scores
 
-        return ladder.nearest(ROUNDING, is_rival.shape, self.gaussians.row_entries, evaluate, is_rival).T
+        arguments = is_rival.shape, self.gaussians.row_entries, evaluate, is_rival
+        return (ladder.roughly(*arguments) if roughly else ladder.nearest(ROUNDING, *arguments)).T
 
     def squared_distances(self, X: Any, exact: bool = False) -> Array:
         """Give the squared distance to each class's mean: nearest floats, or `Fraction`s if `exact`."""

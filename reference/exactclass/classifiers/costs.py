@@ -1,13 +1,13 @@
 """The answers with the least expected cost."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
 from ..arithmetic.entries import Array
 from ..arithmetic.factored import multiplied_out
-from ..arithmetic.ladder import DECIDING, EXACT, Arithmetic, Rows, climb
+from ..arithmetic.ladder import EXACT, Arithmetic, Rows, climb
 from ..arithmetic.rational import Rational
 from ..formulas import bayes
 from .gaussians import log_odds
@@ -18,7 +18,13 @@ def expected_costs(arithmetic: Arithmetic, scores: Any, costs: Rational) -> Any:
     return bayes.expected_costs(arithmetic.number(costs), bayes.posterior(log_odds(scores)[0]))
 
 
-def cheapest(costs: Rational, shape: tuple[int, int], width: int, scores: Callable[[Arithmetic, Rows], Any]) -> Array:
+def cheapest(
+    rungs: Sequence[Arithmetic],
+    costs: Rational,
+    shape: tuple[int, int],
+    width: int,
+    scores: Callable[[Arithmetic, Rows], Any],
+) -> Array:
     """Mark the answers whose expected cost is exactly the least."""
     marks = np.empty(shape, dtype=bool)
 
@@ -26,7 +32,7 @@ def cheapest(costs: Rational, shape: tuple[int, int], width: int, scores: Callab
         marks[:, rows], is_certain = _narrowed(arithmetic, multiplied_out(scores(arithmetic, rows)), costs)
         return is_certain
 
-    climb(DECIDING, np.ones(shape[1], dtype=bool), width, settle)
+    climb(rungs, np.ones(shape[1], dtype=bool), width, settle)
     return marks
 
 

@@ -7,45 +7,63 @@ from typing import Any
 
 import numpy as np
 
-from ..arithmetic.covariances import Spherical
+from ..arithmetic.ball import Ball
+from ..arithmetic.covariances import Definite, Spherical, factored
 from ..arithmetic.entries import Array, stacked
 from ..arithmetic.factored import multiplied_out
 from ..arithmetic.floats import quietly
-from ..arithmetic.ladder import EXACT, FLOATS, Arithmetic, Floats
+from ..arithmetic.ladder import EXACT, Arithmetic, Floats
 from ..arithmetic.rational import Rational
-from ..arithmetic.table import Frame, Table
+from ..arithmetic.table import Frame, Table, medians
+from ..arithmetic.whiteners import stacked_whiteners
 from ..formulas.discriminants import lda_coefficients, linear_function
 from .estimates import Estimates
 
-# Scaling costs a pass over the queries, which is not worth it for less than this many bits.
+# Scaling or shifting costs a pass over the queries, which is not worth it for less than this many bits.
 _NEGLIGIBLE_EXPONENT = 3
+_MOST_ENTRIES_STACKED = 2**18
 
 
 @dataclass(frozen=True, eq=False)
 class Stage:
-    """Means, covariances and priors in one arithmetic and one frame. One covariance may serve all."""
+    """Means and priors in one arithmetic and one frame, with the covariances. One covariance may serve all."""
 
     arithmetic: Arithmetic
     frame: Frame
     means: Any
-    covariances: Sequence[Any]
+    sources: Sequence[Any]
     priors: Any
 
     def points(self, queries: Table) -> Any:
         return self.arithmetic.points(queries, self.frame)
 
     @cached_property
+    def covariances(self) -> list[Any]:
+        return [source.at(self.arithmetic, self.frame.exponents) for source in self.sources]
+
+    @cached_property
     def classes(self) -> list[tuple[Any, Any, Any]]:
         """List each class's mean, covariance and prior."""
-        shared = len(self.covariances) == 1
+        shared = len(self.sources) == 1
         return [
             (self.means.column(k), self.covariances[0 if shared else k], self.priors.row(k))
             for k in range(self.means.shape[1])
         ]
 
+    @cached_property
+    def _all_classes(self) -> tuple[Any, Any, Any] | None:
+        """Stack the classes' parameters, so that one call of a formula serves all."""
+        whiteners = [source.first for source in self.sources if isinstance(source, Definite)]
+        if len(whiteners) < self.means.shape[1] or not all(isinstance(each.lower, Ball) for each in whiteners):
+            return None
+        covariances = factored(self.arithmetic, stacked_whiteners(whiteners), self.frame.exponents)
+        return self.means.T[:, :, None], covariances, self.priors[:, :, None]
+
     def each_class(self, formula: Any, queries: Table, with_prior: bool = False) -> Any:
         """Stack formula(x, mean, covariance), or formula(x, mean, covariance, prior), over the classes."""
-        x = self.points(queries)
+        x, size = self.points(queries), self.means.shape[1] * queries.width * max(len(queries), queries.width)
+        if isinstance(self.arithmetic, Floats) and size < _MOST_ENTRIES_STACKED and self._all_classes:
+            return formula(x, *self._all_classes[: 2 + with_prior])[:, 0]
         return stacked([formula(x, *parameters[: 2 + with_prior]) for parameters in self.classes])
 
     @cached_property
@@ -67,13 +85,18 @@ class Gaussians:
     ) -> None:
         self.estimates = means if isinstance(means, Estimates) else None
         self._means = means
-        centres = np.nan_to_num(means.centres() if isinstance(means, Estimates) else means.nearest())
+        centres = means.centres if isinstance(means, Estimates) else np.nan_to_num(means.nearest())
         self.width, self.class_count = centres.shape
-        origin = np.sort(centres, axis=1)[:, self.class_count // 2, None]
-        self.covariances = covariances or [spherical(centres - origin)]
+        origin = medians(centres.T)[:, None]
+        spread = means.groups[0].sample().T if isinstance(means, Estimates) else centres
+        self.covariances = covariances or [spherical(spread - origin)]
         # Priors that are left out must not count, and log 1 = 0.
         self.priors = priors or Rational.of(np.ones((self.class_count, 1), dtype=np.int64))
-        exponents = np.sort([each.exponents for each in self.covariances], axis=0)[len(self.covariances) // 2]
+        exponents = medians(np.array([each.exponents for each in self.covariances]))
+        is_typical = isinstance(self.covariances[0], Spherical) or all(
+            isinstance(each.first.lower, Ball) for each in self.covariances
+        )
+        origin = origin * (not is_typical or abs(np.ldexp(origin, exponents)).max() > 1)
         exponents = exponents * (abs(exponents).max() > _NEGLIGIBLE_EXPONENT)
         self._frames = {
             "centred": Frame(origin, exponents),
@@ -84,7 +107,7 @@ class Gaussians:
 
     @cached_property
     def means(self) -> Rational:
-        return self._means if isinstance(self._means, Rational) else self._means.means(EXACT)
+        return self._means if isinstance(self._means, Rational) else self._means.exact_means()
 
     @property
     def row_entries(self) -> int:
@@ -97,11 +120,10 @@ class Gaussians:
         if (arithmetic, frame_name) not in self._stages:
             frame = self._frames["plain" if arithmetic == EXACT else frame_name]
             if isinstance(arithmetic, Floats) and self.estimates and not self.estimates.are_exact:
-                means = self.estimates.means(FLOATS, frame.origin).scaled(frame.exponents)
+                means = self.estimates.rough_means(frame)
             else:
                 means = arithmetic.number(frame.of(self.means))
-            covariances = [covariance.at(arithmetic, frame.exponents) for covariance in self.covariances]
-            stage = Stage(arithmetic, frame, means, covariances, arithmetic.number(self.priors))
+            stage = Stage(arithmetic, frame, means, self.covariances, arithmetic.number(self.priors))
             self._stages[arithmetic, frame_name] = stage
         return self._stages[arithmetic, frame_name]
 

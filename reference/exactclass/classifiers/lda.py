@@ -87,12 +87,9 @@ class LDA(Discriminant):
         by_counts = options.choice(self.pooling, "pooling", ("counts", "priors")) == "counts"
         estimates = Estimates(groups, "pooled" if by_counts else "each")
         priors, costs = self._priors(estimates, classes), self._costs(classes)
-        name = "the pooled within-class covariance"
-        if by_counts:
-            covariance = estimates.prepared(treatment, name, unbiased)
-        else:
-            covariance = estimates.prepared_by_priors(treatment, name, unbiased, priors)
-        return Fitted(Gaussians(estimates, [covariance], priors), costs)
+        pooled_by = None if by_counts else priors
+        covariances = estimates.prepared(treatment, ["the pooled within-class covariance"], unbiased, pooled_by)
+        return Fitted(Gaussians(estimates, covariances, priors), costs)
 
     def relative_scores(self, arithmetic: Arithmetic, queries: Table) -> Any:
         return self.gaussians.at(arithmetic).linear_scores(queries)

@@ -10,7 +10,7 @@ from ..arithmetic.table import Table
 from ..formulas import distances
 from ..inputs import options
 from ..inputs.covariance import Treatment
-from .centroids import CentroidClassifier, Fitted, Known, own_covariances
+from .centroids import CentroidClassifier, Fitted, Known, class_names
 from .estimates import Estimates
 from .gaussians import Gaussians
 
@@ -56,7 +56,7 @@ class MinimumDistance(CentroidClassifier):
             return Fitted(Gaussians(Estimates(groups, "none"), None))
         estimates = Estimates(groups, "each")
         treatment = Treatment(remedy=_REMEDY, names=names)
-        return Fitted(Gaussians(estimates, own_covariances(estimates, classes, treatment, unbiased)))
+        return Fitted(Gaussians(estimates, estimates.prepared(treatment, class_names(classes), unbiased)))
 
     @property
     def _is_euclidean(self) -> bool:

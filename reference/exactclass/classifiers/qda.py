@@ -10,7 +10,7 @@ from ..arithmetic.ladder import Arithmetic
 from ..arithmetic.table import Table
 from ..formulas.discriminants import qda_score
 from ..inputs import options
-from .centroids import Discriminant, Fitted, Known, own_covariances
+from .centroids import Discriminant, Fitted, Known, class_names
 from .estimates import Estimates
 from .gaussians import Gaussians
 
@@ -64,7 +64,7 @@ class QDA(Discriminant):
         unbiased, treatment = options.flag(self.unbiased, "unbiased"), self._treatment(names)
         estimates = Estimates(groups, "each")
         priors, costs = self._priors(estimates, classes), self._costs(classes)
-        covariances = own_covariances(estimates, classes, treatment, unbiased)
+        covariances = estimates.prepared(treatment, class_names(classes), unbiased)
         return Fitted(Gaussians(estimates, covariances, priors), costs)
 
     def relative_scores(self, arithmetic: Arithmetic, queries: Table) -> Any:

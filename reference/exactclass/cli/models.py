@@ -64,7 +64,7 @@ def fitted(arguments: argparse.Namespace, dataset: Dataset) -> Classifier:
         if options["metric"] == "mahalanobis":
             raise InputError("for Mahalanobis distance in knn, give the covariance: --metric FILE")
         sheet = sheets.read(options["metric"], Hints(), arguments.decimal_comma)
-        options["metric"] = sheet.table(sorted(set(range(sheet.width)) - spare_columns(sheet))).numbers()
+        options["metric"] = sheet.table(sorted(set(range(sheet.width)) - spare_columns(sheet))).exact().T.fractions()
     return CLASSIFIERS[arguments.method](**options).fit_training(dataset.training)
 
 

@@ -6,12 +6,14 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 
 from ..arithmetic.entries import Array
+from ..arithmetic.rational import Rational
 from ..arithmetic.rounding import nearest_quotient
 from ..arithmetic.table import Table
 from ..errors import InputError
@@ -20,6 +22,8 @@ from . import cells, layout
 from .layout import Hints
 
 _THOUSANDS = re.compile(r"\s*[-+−]?[1-9]\d{0,2},\d{3}\s*")
+_USUAL = dict.fromkeys(b"0123456789+-.e ")
+_LONG_EXPONENT = re.compile(r"e[-+]?\d{3}")
 _TINY = re.compile(r"-(?<=[eE]-)\d{4}")
 
 
@@ -126,9 +130,9 @@ class Spelled:
     def __getitem__(self, rows: Any) -> Self:
         return replace(self, rows=self.rows[rows])
 
-    def __array__(self, dtype: Any = None, copy: Any = None) -> Array:
+    def exact(self) -> Rational:
         rows, repeats = np.unique(self.rows, return_inverse=True)
-        return np.asarray(self.sheet.exact(rows.tolist(), self.columns)[repeats])
+        return self.sheet.exact(rows.tolist(), self.columns)[repeats]
 
 
 class TextSheet(Sheet):
@@ -198,9 +202,16 @@ class TextSheet(Sheet):
                     raise type(error)(f"{self.place(row)}, column {self.column_name(column)} {error}") from None
         return np.array(values, dtype=object).reshape(len(rows), len(columns))
 
-    def exact(self, rows: Sequence[int], columns: Sequence[int]) -> Array:
-        """Take cells as the decimals they spell."""
-        return self._converted(rows, columns, cells.number)
+    def exact(self, rows: Sequence[int], columns: Sequence[int]) -> Rational:
+        """Take cells, which are known to be numbers, as the decimals they spell."""
+        spelled = [record[column].strip() for record in self.rows(rows) for column in columns]
+        text = " ".join(spelled)
+        if max(map(len, spelled), default=0) > 40 or text.translate(_USUAL) or _LONG_EXPONENT.search(text):
+            return Rational.of(self._converted(rows, columns, cells.number))
+        parts = [(f"{Decimal(cell):f}" if "e" in cell else cell).partition(".") for cell in spelled]
+        places = max((len(part[2]) for part in parts), default=0)
+        numerators = [int(whole + decimals.ljust(places, "0")) for whole, _, decimals in parts]
+        return Rational(np.array(numerators, dtype=object).reshape(len(rows), len(columns)), 10**places)
 
     def _quickly(self, columns: Sequence[int]) -> Array | None:
         """Parse the usual file at NumPy's speed. It rounds each number to the nearest float."""
@@ -244,7 +255,7 @@ class TextSheet(Sheet):
         if not (floats[:100] % 1 == 0).all() or not ((floats % 1 == 0) & (abs(floats) < 2**53)).all():
             return False
         rows = [row for row, line in enumerate(self._lines) if unusual.search(line)]
-        return bool((self.exact(rows, columns) == floats[rows].astype(object)).all())
+        return not (self.exact(rows, columns) - floats[rows]).numerators.any()
 
     def floats(self, columns: Sequence[int]) -> Array:
         floats = self._quickly(columns)

@@ -5,7 +5,7 @@ from typing import Any
 from ..arithmetic import ladder
 from ..arithmetic.entries import Array
 from ..arithmetic.factored import multiplied_out
-from ..arithmetic.ladder import EXACT, ROUNDING, Arithmetic, Rows
+from ..arithmetic.ladder import ROUNDING, Arithmetic, Rows
 from ..arithmetic.rational import Rational
 from ..classifiers.base import Training
 from ..classifiers.estimates import Estimates
@@ -25,7 +25,7 @@ def mean(X: Any, exact: bool = False) -> Array:
     >>> mean([[1e100], [1], [-1e100]])
     array([0.33333333])
     """
-    return _result(Estimates([numbers.samples(X)], "none").means(EXACT), exact)[:, 0]
+    return _result(Estimates([numbers.samples(X)], "none").exact_means(), exact)[:, 0]
 
 
 def covariance(X: Any, unbiased: bool = False, exact: bool = False) -> Array:
@@ -37,7 +37,7 @@ def covariance(X: Any, unbiased: bool = False, exact: bool = False) -> Array:
     array([[Fraction(14, 9)]], dtype=object)
     """
     estimates = Estimates([numbers.samples(X)], "pooled")
-    return _result(estimates.covariance(EXACT, options.flag(unbiased, "unbiased")), exact)
+    return _result(estimates.exact_covariance(options.flag(unbiased, "unbiased")), exact)
 
 
 def pooled_covariance(
@@ -53,9 +53,9 @@ def pooled_covariance(
     training, unbiased = Training.of(X, y), options.flag(unbiased, "unbiased")
     weights = None if priors is None else options.priors(priors, training.classes)
     if options.choice(pooling, "pooling", ("counts", "priors")) == "counts":
-        return _result(Estimates(training.groups(), "pooled").covariance(EXACT, unbiased), exact)
+        return _result(Estimates(training.groups(), "pooled").exact_covariance(unbiased), exact)
     estimates = Estimates(training.groups(), "each")
-    return _result(estimates.prior_pooled(EXACT, unbiased, weights or estimates.frequencies()), exact)
+    return _result(estimates.exact_covariance(unbiased, priors=weights or estimates.frequencies()), exact)
 
 
 def regularised(covariance: Any, shrinkage: Any = 0, ridge: Any = 0, exact: bool = False) -> Array:

@@ -1,5 +1,6 @@
 """Turn a covariance into one with a proved inverse, or say why there is none."""
 
+import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -8,11 +9,10 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..arithmetic.ball import Ball
 from ..arithmetic.covariances import Definite, Pseudo, Singular
 from ..arithmetic.elimination import Indefinite
-from ..arithmetic.floats import quietly
 from ..arithmetic.rational import Rational
+from ..arithmetic.whiteners import Whitener
 from ..errors import InputError, SingularCovarianceError
 from ..formulas.singular import ridged, shrunk
 from . import options
@@ -52,11 +52,12 @@ class Treatment:
             require_semidefinite(matrix, name)
         return self._prepared(name, self.regularised(matrix), None, None)
 
-    @quietly
-    def estimated(self, exact: Callable[[], Rational], estimate: Ball, freedom: int, name: str) -> Definite | Pseudo:
-        """Prepare a sample covariance with so many degrees of freedom, which bound its rank."""
-        rank_at_most = estimate.shape[0] if self.shrinkage or self.ridge else freedom
-        return self._prepared(name, partial(self._exact, exact), self.regularised(estimate), rank_at_most)
+    def estimated(
+        self, exact: Callable[[], Rational], rough: Whitener | None, rank_at_most: int, name: str
+    ) -> Definite | Pseudo:
+        """Prepare a sample covariance. `rough` is for the regularised one, and `rank_at_most` for the plain one."""
+        is_regularised = self.shrinkage or self.ridge
+        return self._prepared(name, partial(self._exact, exact), rough, sys.maxsize if is_regularised else rank_at_most)
 
     def _exact(self, exact: Callable[[], Rational]) -> Any:
         return self.regularised(exact())

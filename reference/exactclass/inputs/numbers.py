@@ -51,8 +51,8 @@ def exact(values: Any, name: str, shape: tuple[int | None, ...]) -> Rational:
         raise InputError(f"{name} must {f'have shape {wanted}' if shape else 'be one number'}, not {array.shape}")
     if not array.size:
         raise InputError(f"{name} is empty")
-    matrix = Rational.of(_checked(array, name).numbers())
-    return matrix.T if array.ndim == 1 else matrix
+    columns = _checked(array, name).exact()
+    return columns if array.ndim == 1 else columns.T
 
 
 def column_names(values: Any) -> list[str] | None:

@@ -42,6 +42,8 @@ def neighbour_count(k: Any, rows: int) -> int:
 
 def proportion(value: Any, name: str) -> Fraction:
     """Take a number from 0 to 1."""
+    if type(value) is int and value == 0:
+        return Fraction(0)
     amount = exact(value, name, ()).item()
     if not 0 <= amount <= 1:
         raise InputError(f"{name} must be from 0 to 1, not {value}")

@@ -40,17 +40,18 @@ class Sensitivity:
         self._unit = unit
         self._floor = unit * (8 + 2 * gaussians.class_count)
         self._log_priors = abs(stage.priors.log().mid[:, 0])
-        self._means = stage.frame.of(gaussians.means).nearest()
-        weights = gaussians.priors.nearest()
+        self._means, weights = stage.means.mid, gaussians.priors.nearest()
         self._from_centre = self._means - self._means @ (weights / weights.sum())
-        self._sizes = abs(gaussians.means.scaled(exponents).nearest()).max(axis=1)
+        self._sizes = abs(self._means + np.ldexp(stage.frame.origin, exponents)).max(axis=1)
         self._is_euclidean = isinstance(gaussians.covariances[0], Spherical)
         self._scale = 2 * int(exponents[0, 0]) * self._is_euclidean
         if not self._is_euclidean:
             pairs = zip(gaussians.covariances, stage.covariances, strict=True)
             self._shapes = [_Shape(exact, factored, exponents) for exact, factored in pairs]
         elif estimates:
-            largest = np.max([abs(group.floats.astype(np.float64)).max(axis=0) for group in estimates.groups], 0)
+            largest = np.max(
+                [abs(end(axis=0).astype(float)) for g in estimates.groups for end in (g.floats.min, g.floats.max)], 0
+            )
             self._sizes = np.ldexp(largest, exponents[:, 0])
 
     @quietly
@@ -126,14 +127,9 @@ class _Shape:
 
     def __init__(self, exact: Any, factored: Any, exponents: Array) -> None:
         self.whitener = factored.whitener.mid
-        self._exponents = exponents
-        self._is_singular = isinstance(exact, Pseudo)
-        variances = exact.matrix.diagonal()
-        if self._is_singular:
-            # A pseudo-inverse is stable only against errors relative to the whole matrix.
-            variances = variances.total() + 0 * variances
-        self.deviations = np.sqrt(variances.scaled(2 * exponents).nearest()[:, 0])
-        self.log_size = float(abs(variances.exponents()).sum())
+        self._is_singular, first = isinstance(exact, Pseudo), exact.first
+        self.deviations = np.ldexp(np.sqrt(first.variances), exponents - first.exponents.T)[:, 0]
+        self.log_size = float(abs(np.log2(first.variances) - 2 * first.exponents.T).sum())
 
     def solve(self, columns: Array) -> Array:
         return np.asarray(self.whitener.T @ (self.whitener @ columns))

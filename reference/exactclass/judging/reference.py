@@ -45,13 +45,13 @@ class Reference:
         return "vote share" if isinstance(self.model, KNN) else "expected cost" if self._has_costs else "score"
 
     @quietly
-    def margins(self, rows: Array) -> Array:
+    def margins(self, rows: Array, roughly: bool = True) -> Array:
         """Give by how much each class falls short of the first admissible one."""
         queries, leaders = self.queries[rows], first_marked(self.admissible[rows].T)
         if isinstance(self.model, Discriminant) and self._has_costs:
             merits = -self.model.expected_costs(queries)
         elif isinstance(self.model, CentroidClassifier):
-            return self.model.leads(queries, leaders)
+            return self.model.leads(queries, leaders, roughly)
         else:
             merits = self.model.predict_proba(queries)
         return np.asarray(np.take_along_axis(merits, leaders[:, None], axis=1) - merits)
@@ -81,7 +81,7 @@ class Reference:
         ]
         changes, is_large = map(np.concatenate, zip(*parts, strict=True))
         if about == "labels":
-            scores = -self.model.leads(queries, first_marked(self.admissible[rows].T))
+            scores = -self.model.leads(queries, first_marked(self.admissible[rows].T), roughly=True)
         elif about == "log_probabilities":
             scores = self.log_probabilities[rows]
         else:

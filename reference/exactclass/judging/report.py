@@ -95,17 +95,22 @@ class Report:
         return self.first_mistakes(None)
 
     def first_mistakes(self, limit: int | None) -> list[Mistake]:
+        """List wrong answers. With a limit they are for display, and margins have four digits or more."""
         found = []
         for kind, comparison in self.comparisons.items():
             rows = np.flatnonzero(comparison.verdicts == Verdict.WRONG)[:limit]
-            found += self._wrong_labels(rows) if kind == "labels" else self._wrong_values(kind, rows)
+            found += (
+                self._wrong_labels(rows, roughly=limit is not None)
+                if kind == "labels"
+                else self._wrong_values(kind, rows)
+            )
         return sorted(found, key=lambda mistake: mistake.row)[:limit]
 
-    def _wrong_labels(self, rows: Array) -> list[Mistake]:
+    def _wrong_labels(self, rows: Array, roughly: bool) -> list[Mistake]:
         assert self.their_labels is not None
         classes, places = self.reference.model.classes_, self.comparisons["labels"].columns[rows].tolist()
         details = zip(
-            rows.tolist(), self.their_labels[rows].tolist(), places, self.reference.margins(rows), strict=True
+            rows.tolist(), self.their_labels[rows].tolist(), places, self.reference.margins(rows, roughly), strict=True
         )
         return [
             Mistake(
@@ -153,7 +158,7 @@ class Report:
         if self.options:
             lines.append(f"  The run {'matches' if self.ok else 'was judged under'} {self.convention}.")
         lines += [f"  {note}" for note in self.notes]
-        shown = self.first_mistakes(limit)
+        shown = self.first_mistakes(limit or 3 * total)
         lines += [f"  row {mistake.row + first_row}: {self.in_words(mistake)}" for mistake in shown]
         hidden = sum(_counts(each.verdicts)["wrong"] for each in self.comparisons.values()) - len(shown)
         return [*lines, f"  and {hidden:,} more wrong answers"] if hidden else lines

@@ -1,5 +1,6 @@
 """Euclidean or Mahalanobis distance between queries and training rows."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -11,8 +12,7 @@ from ...arithmetic.covariances import Definite
 from ...arithmetic.entries import Array
 from ...arithmetic.floats import quietly
 from ...arithmetic.ladder import DOUBLES, EXACT, FLOATS, LONGS, ROUNDING, Arithmetic, Floats
-from ...arithmetic.moments import typical_row
-from ...arithmetic.table import Frame, Table
+from ...arithmetic.table import Frame, Table, medians
 from ...formulas import distances, whitening
 from ..gaussians import spherical
 
@@ -23,14 +23,20 @@ class Metric:
     @quietly
     def __init__(self, covariance: Definite | None, rows: Table) -> None:
         self.covariance = covariance
-        origin = typical_row(rows)
-        sample = rows.floats[:: len(rows) // 32 + 1].T - origin
+        origin = medians(rows.sample())[:, None]
+        sample = rows.sample().T - origin
         self.frame = Frame(origin, (covariance or spherical(sample)).exponents)
         self._pair_frame = Frame(0 * origin, self.frame.exponents) if covariance else Frame.plain(rows.width)
         self._prepared: dict[Arithmetic, Any] = {}
+
+    @property
+    def deciding(self) -> Sequence[Arithmetic]:
         # Exact Euclidean distances cost less than long balls.
-        self.deciding = (FLOATS, LONGS, EXACT) if covariance else (FLOATS, EXACT)
-        self.rounding = ROUNDING if covariance else (DOUBLES, EXACT)
+        return (FLOATS, LONGS, EXACT) if self.covariance else (FLOATS, EXACT)
+
+    @property
+    def rounding(self) -> Sequence[Arithmetic]:
+        return ROUNDING if self.covariance else (DOUBLES, EXACT)
 
     def _covariance_at(self, arithmetic: Arithmetic) -> Any:
         if self.covariance and arithmetic not in self._prepared:
@@ -45,7 +51,9 @@ class Metric:
     def embedded(self, rows: Table) -> Cloud:
         """Map rows to points whose Euclidean distances follow this metric."""
         points = Cloud.of(rows, self.frame, cloud.DOUBLE)
-        return whitening.whitened(self._covariance_at(FLOATS).whitener, points) if self.covariance else points
+        return (
+            whitening.whitened(self._covariance_at(FLOATS).whitener, points).tightened() if self.covariance else points
+        )
 
     def squared(self, arithmetic: Arithmetic, queries: Table, rows: Table) -> Any:
         """Measure each query against the row in the same place."""

@@ -39,7 +39,7 @@ class Stored:
     def of(cls, metric: Metric, rows: Table, form: Format) -> Self:
         cloud = metric.embedded(rows)
         points = np.ascontiguousarray(cloud.mid.T, dtype=form.dtype)
-        length, alpha = cloud.tight_length(), form.unit + 16 * UNIT
+        length, alpha = cloud.length, form.unit + 16 * UNIT
         is_wild = ~(length + cloud.radius < 1 / form.floor)
         points[is_wild] = 0
         # Converting costs u·length. The part of the cloud's radius that grows with length goes into α too.
