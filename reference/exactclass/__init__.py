@@ -4,28 +4,28 @@ Every input number is taken at its exact value. A decision is the one that real-
 gives, a returned float is the nearest to the true value, and what is undefined is refused.
 """
 
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from .classifiers.knn import KNN
-from .classifiers.lda import LDA
-from .classifiers.minimum_distance import MinimumDistance
-from .classifiers.qda import QDA
-from .errors import InputError, LimitError, SingularCovarianceError
-from .functions.distances import (
-    density,
-    euclidean,
-    log_density,
-    mahalanobis,
-    squared_euclidean,
-    squared_mahalanobis,
-    squared_standardised,
-)
-from .functions.estimation import covariance, mean, pooled_covariance, pseudo_inverse, regularised
-from .functions.whitening import contour, whiten, whitening_map, whitening_matrix
-from .judging.judge import judge
-
 if TYPE_CHECKING:
+    from .classifiers.knn import KNN
+    from .classifiers.lda import LDA
+    from .classifiers.minimum_distance import MinimumDistance
+    from .classifiers.qda import QDA
     from .conformance.runner import check
+    from .errors import InputError, LimitError, SingularCovarianceError
+    from .functions.distances import (
+        density,
+        euclidean,
+        log_density,
+        mahalanobis,
+        squared_euclidean,
+        squared_mahalanobis,
+        squared_standardised,
+    )
+    from .functions.estimation import covariance, mean, pooled_covariance, pseudo_inverse, regularised
+    from .functions.whitening import contour, whiten, whitening_map, whitening_matrix
+    from .judging.judge import judge
 
 __version__ = "0.1.0"
 
@@ -57,13 +57,23 @@ __all__ = [
     "whitening_matrix",
 ]
 
+# Each name loads on first use, which keeps `import exactclass` quick.
+_MODULES = (
+    "errors",
+    "functions.estimation",
+    "functions.distances",
+    "functions.whitening",
+    "classifiers.methods",
+    "judging.judge",
+    "conformance.runner",
+)
+
 
 def __getattr__(name: str) -> Any:
-    # The conformance kit loads on first use, which keeps `import exactclass` quick.
-    if name == "check":
-        from .conformance.runner import check
-
-        return check
+    for module in _MODULES if name in __all__ else ():
+        if value := getattr(import_module(f"{__name__}.{module}"), name, None):
+            globals()[name] = value
+            return value
     raise AttributeError(f"module 'exactclass' has no attribute {name!r}")
 
 

@@ -68,7 +68,7 @@ def test_scores_as_scikit_learn_does_and_works_in_a_grid_search():
 
 def test_importing_loads_numpy_alone():
     heavy = "{'sklearn', 'scipy', 'sympy', 'rich', 'pandas', 'matplotlib', 'flint'}"
-    code = f"import sys, exactclass; print({heavy} & set(sys.modules))"
+    code = f"import sys; from exactclass import *; print({heavy} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
 

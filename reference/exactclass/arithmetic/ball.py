@@ -1,5 +1,6 @@
 """Balls of floats: for each entry a midpoint, and a radius within which the true value lies."""
 
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any, Self
 
@@ -13,6 +14,7 @@ from .rational import Rational
 # Added to every radius. It covers underflow many times over, and keeps the product of two radii
 # clear of the subnormals, which are slow.
 FLOOR = 2.0**-500
+_LOG_SERIES = 2 / np.arange(3, 21, 2)
 _NO_RADIUS = np.zeros((1, 1))
 
 
@@ -77,6 +79,14 @@ class Ball(Entries):
         """Bound the spectral norms of |mid| and of the radius: one entry for each matrix."""
         return _norm(abs(self.mid)), _norm(self.radius)
 
+    @cached_property
+    def single(self) -> Array:
+        """The midpoints as float32."""
+        return self.mid.astype(np.float32)
+
+    def rearranged(self, move: Callable[[Array], Array]) -> Self:
+        return type(self)(move(self.mid), move(self.radius))
+
     def __neg__(self) -> Self:
         return self.with_parts(-self.mid, self.radius)
 
@@ -138,14 +148,12 @@ class Ball(Entries):
     @cached_property
     def _log(self) -> Self:
         # With a = m·2^e and m within a factor √2 of 1, log a = e log 2 + 2 Σ s^(2i+1)/(2i + 1), where
-        # s = (m − 1)/(m + 1) and |s| < 0.172. Ten terms leave under u. Horner's rule, on terms of one
+        # s = (m − 1)/(m + 1) and |s| < 0.172. Ten terms leave under u. Summing them, as they have one
         # sign, adds under 40u·0.35, and e log 2 is off by under 2u|e|.
         exponents = np.frexp(self.mid * 2**-0.5)[1]
         near_one = np.ldexp(self.mid, -exponents)
         s = (near_one - 1) / (near_one + 1)
-        series, square = np.zeros(self.shape), s * s
-        for odd in range(19, 0, -2):
-            series = series * square + 2 / odd
+        series = 2 + np.multiply.accumulate((s * s)[..., None].repeat(9, axis=-1), axis=-1) @ _LOG_SERIES
         # |log(a + α) − log a| ≤ |α|/(a − |α|)
         radius = self.radius / (self.mid - self.radius) + UNIT * (16 + 2 * abs(exponents))
         known = self.mid > self.radius + FLOOR

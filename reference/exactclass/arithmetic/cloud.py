@@ -48,7 +48,7 @@ class Cloud:
             shifted = np.subtract(shifted, frame.origin.T, dtype=np.float64)
         if frame.is_scaled:
             np.ldexp(shifted, frame.exponents.T, out=shifted)
-        mid = shifted.T.astype(form.dtype, order="C" if form is SINGLE else "K", copy=False)
+        mid = shifted.T.astype(form.dtype, copy=False)
         length = _lengths(_dots(mid, mid), len(mid), form)
         # One rounding to subtract, one to convert, and perhaps one in the table's own floats.
         radius = gamma(3, form.unit) * length
@@ -64,6 +64,12 @@ class Cloud:
         radius = np.sqrt(len(columns.high)) * columns.radius.max(axis=0, initial=0) + UNIT * length
         return cls(columns.high, length, radius, DOUBLE)
 
+    def extended(self) -> Self:
+        """Add a row of ones."""
+        mid = np.ones((len(self.mid) + 1, self.mid.shape[1]), dtype=self.form.dtype)
+        mid[:-1] = self.mid
+        return type(self)(mid, np.sqrt(self.length * self.length + 1), self.radius, self.form)
+
     def __sub__(self, column: Ball) -> Self:
         # The column is rounded to our dtype, and so is the result.
         size, blur = column.norms
@@ -78,7 +84,7 @@ class Cloud:
         blur = blur + self.form.floor
         rounding = gamma(self.mid.shape[-2] + 1, self.form.unit)
         gain = np.where(size < 1 / self.form.floor, size * (1 + rounding) + blur, np.inf)
-        mid = matrix.mid.astype(self.form.dtype, copy=False) @ self.mid
+        mid = (matrix.single if self.form is SINGLE else matrix.mid) @ self.mid
         radius = gain * self.radius + (blur + rounding * size) * self.length
         return type(self)(mid, gain * self.length, radius, self.form)
 

@@ -18,13 +18,11 @@ from .elimination import Eliminated
 from .entries import Array
 from .factored import Factored, Unchanged, multiplied_out
 from .floats import quietly
-from .ladder import CAREFUL_FLOATS, DOUBLES, EXACT, Arithmetic, Floats
+from .ladder import EXACT, Arithmetic, Floats
 from .rank import independent_columns
 from .rational import Rational
 from .whiteners import Whitener, fine_whitener, rough_whitener, sharpened
 
-# Up to this norm of a balanced W, multiplying Σ⁻¹v out costs fewer bits than a ball can spare.
-_MILD_NORM = 2.0**7
 # With a lower gain, measuring E in double balls loses too many bits, so it is done exactly.
 _GAIN_FOR_DOUBLES = 28
 
@@ -91,7 +89,7 @@ class Definite:
         if isinstance(arithmetic, Floats):
             return factored(arithmetic, self.first, exponents)
         is_well_conditioned = isinstance(self.first.lower, Ball) and self.first.gain >= _GAIN_FOR_DOUBLES
-        use_rough = arithmetic == DOUBLES and is_well_conditioned
+        use_rough = not arithmetic.is_careful and is_well_conditioned
         return factored(arithmetic, sharpened(self.first, self.matrix) if use_rough else self.fine, exponents)
 
 
@@ -100,13 +98,7 @@ def factored(arithmetic: Arithmetic, whitener: Whitener, exponents: Array, log_s
     matrix, excess = whitener.lower.scaled(whitener.exponents - exponents.T), whitener.excess
     matrix, excess = (arithmetic.number(part) if isinstance(part, Rational) else part for part in (matrix, excess))
     log_scale = log_scale or partial(_log_scale, arithmetic, whitener)
-    return Factored(arithmetic, matrix, excess, whitener.gain, log_scale, partial(_is_mild, arithmetic, whitener.lower))
-
-
-def _is_mild(arithmetic: Arithmetic, lower: Any) -> bool:
-    return arithmetic != CAREFUL_FLOATS and bool(
-        (lower if isinstance(lower, Ball) else Ball.of(lower)).norms[0] < _MILD_NORM
-    )
+    return Factored(arithmetic, matrix, excess, whitener.gain, log_scale)
 
 
 def _log_scale(arithmetic: Arithmetic, whitener: Whitener) -> Any:

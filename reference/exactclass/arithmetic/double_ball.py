@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from .elementary import fixed_exp, fixed_log, fixed_pi
-from .entries import Array, Entries, may_be_largest
+from .entries import Array, Entries, may_be_largest, stacked
 from .floats import SAFETY, UNIT, gamma, on_grid, two_product, two_sum
 from .rational import Rational
 
@@ -112,24 +112,36 @@ class DoubleBall(Entries):
         """
         if not isinstance(other, DoubleBall):
             return NotImplemented
-        inner = self.shape[1]
-        (a1, a2, a3), per_largest, size = self._as_left_factor
-        b1, b2, b3, largest = other._slices(axis=0)
-        high, rest = two_sum(a1 @ b1, a1 @ b2 + a2 @ b1)
-        low = rest + (a1 @ b3 + a2 @ (b2 + b3) + a3 @ other.high)
-        radius = np.hstack([per_largest, size]) @ np.vstack([largest, other.radius.max(axis=0, initial=0)])
-        return self.summed(high, low, radius * (1 + gamma(inner + 2)) + UNIT * abs(low))
+        (a1, middle, tail), gauges = self._as_left_factor
+        b1, middle_right, tail_right, sizes = other._as_right_factor
+        high, low = two_sum(a1 @ b1, middle @ middle_right)
+        low += tail @ tail_right
+        # |low| is at most u|high| plus the tail, so its rounding is in the gauges too.
+        return self.with_parts(*two_sum(high, low), gauges @ sizes)
 
     @cached_property
-    def _as_left_factor(self) -> tuple[tuple[Array, Array, Array], Array, Array]:
-        """Give the slices, and each row's error for a unit of a column's largest entry and largest radius."""
-        # With t = 2·largest ≥ 2^e: |B₃| ≤ t/4^b, |B₂ + B₃| ≤ t/2^b and |B| ≤ t. Each term of the tail
-        # meets k roundings in its product and at most five more, counting those of A₃ and B₃.
+    def _as_left_factor(self) -> tuple[tuple[Array, Array, Array], Array]:
+        """Give A₁, (A₁ A₂) and (A₁ A₂ A₃); and each row's error per unit of a column's three `sizes`."""
+        # With t = 2·largest ≥ 2^e: |B₃| ≤ t/4^b, |B₂ + B₃| ≤ t/2^b and |B| ≤ t. Each term of the tail meets
+        # 3k roundings in its product and at most five more, counting those of A₃, B₃ and the low part.
         a1, a2, a3, _ = self._slices(axis=1)
-        inner, bits = self.shape[1], _slice_bits(self.shape[1])
-        tail = (abs(a1) * 4.0**-bits + abs(a2) * 2.0**-bits + abs(a3)).sum(axis=1, keepdims=True)
-        per_largest = _above(2 * gamma(inner + 5) * tail + self.radius.sum(axis=1, keepdims=True))
-        return (a1, a2, a3), per_largest, self.magnitude().sum(axis=1, keepdims=True)
+        inner, bits, size = self.shape[1], _slice_bits(self.shape[1]), self.magnitude().sum(axis=1)
+        tail = (abs(a1) * 4.0**-bits + abs(a2) * 2.0**-bits + abs(a3)).sum(axis=1)
+        per_largest = 2 * gamma(3 * inner + 5) * tail + self.radius.sum(axis=1) + 8 * UNIT**2 * size
+        gauges = _above(np.column_stack([per_largest, size, 0 * size]) * (1 + gamma(inner + 8)))
+        slices = np.hstack([a1, a2, a3])
+        return (a1, slices[:, : 2 * inner], slices), gauges
+
+    @cached_property
+    def _as_right_factor(self) -> tuple[Array, Array, Array, Array]:
+        """Give B₁, (B₂; B₁) and (B₃; B₂ + B₃; B); and each column's largest entry, largest radius and 2."""
+        b1, b2, b3, largest = self._slices(axis=0)
+        sizes = np.vstack([largest, self.radius.max(axis=0, initial=0), np.full(self.shape[1], 2.0)])
+        return b1, np.vstack([b2, b1]), np.vstack([b3, b2 + b3, self.high]), sizes
+
+    def extended(self) -> Any:
+        """Add a row of ones."""
+        return stacked([self, self.of(np.ones((1, self.shape[1])))])
 
     def _slices(self, axis: int) -> tuple[Array, Array, Array, Array]:
         largest, bits = abs(self.high).max(axis=axis, keepdims=True, initial=0), _slice_bits(self.shape[axis])

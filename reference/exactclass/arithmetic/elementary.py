@@ -42,8 +42,9 @@ def fixed_exp(argument: int, bits: int) -> int:
     whole = argument >> bits
     if whole < -bits:
         return 0
-    # The result is below 4^(whole+1). Rounding the argument t changes it by a relative 2ε|t|.
-    context = _context(bits + 2 * max(whole + 1, 0) + (abs(whole) + 2).bit_length())
+    # The result is below 4^(whole+1), or 2^(whole+1) if that is below 1. Rounding the argument t
+    # changes it by a relative 2ε|t|.
+    context = _context(bits + max(2 * (whole + 1), whole + 1) + (abs(whole) + 2).bit_length())
     return _fixed(context.exp(context.divide(Decimal(argument), Decimal(1 << bits))), bits)
 
 

@@ -133,6 +133,11 @@ def stacked(rows: Sequence[Any]) -> Any:
     return first.with_parts(*map(np.concatenate, zip(*(matrix.parts() for matrix in matrices), strict=True)))
 
 
+def beside(left: Any, right: Any) -> Any:
+    """Put two matrices of one kind side by side."""
+    return stacked([left.T, right.T]).T
+
+
 def may_be_largest(lower: Array, upper: Array, among: Array | None = None) -> Array:
     """Mark the entries that no other entry in their column is sure to exceed."""
     if among is None:

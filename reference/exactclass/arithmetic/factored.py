@@ -28,8 +28,6 @@ class Factored:
         Each row of |E| sums to at most 2^-gain ≤ 1/2. As E is symmetric, that bounds ‖E‖₂ too.
     log_scale
         Gives log det Σ − log det(I + E).
-    is_mild
-        Tells whether W is so well conditioned that Σ⁻¹v is as good multiplied out.
     """
 
     arithmetic: Arithmetic
@@ -37,7 +35,6 @@ class Factored:
     excess: Any
     gain: int
     log_scale: Callable[[], Any]
-    is_mild: Callable[[], bool]
 
     def solve(self, columns: Any) -> "Solution":
         return Solution(self, columns)
@@ -108,7 +105,7 @@ class Solution:
 
     @cached_property
     def T(self) -> "_TransposedSolution":
-        if self.covariance.is_mild():
+        if not self.covariance.arithmetic.is_careful:
             return _TransposedSolution(self.multiplied_out.T, None)
         return _TransposedSolution(self.inner.T, self.covariance.whitener)
 

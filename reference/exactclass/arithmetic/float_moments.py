@@ -2,16 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
+from operator import add
 from typing import Self
 
 import numpy as np
 
 from .ball import Ball, above
 from .entries import Array, stacked
+from .exact_moments import exact_moments
 from .floats import SMALLEST, UNIT, gamma
 from .long_ball import LongBall
 from .moments import Moments
-from .rational import Rational
 from .table import Table, medians
 
 # Short chunks keep the bound on the sums low, and the rows in the cache.
@@ -127,11 +129,16 @@ def long_moments(tally: Tally) -> Moments | None:
     bulk = _bulk([tally])
     if not np.isfinite(bulk.products.magnitude()).all():
         return None
-    bits = 64 + max(-int(np.frexp(bulk.products.diagonal().radius.min())[1]), 0)
-    sums, products = [LongBall.of(bulk.sums[0].column(k), bits) for k in range(len(tally.far))], Rational.of(0)
-    for k in (k for k, rows in enumerate(tally.far) if rows):
-        rows = tally.far_rows(k).exact() - tally.centres[:, k, None]
-        sums[k], products = sums[k] + rows.total_across(), products + rows @ rows.T
+    with_far = [k for k, rows in enumerate(tally.far) if rows]
+    far = [tally.far_rows(k).exact() - tally.centres[:, k, None] for k in with_far]
+    products = reduce(add, (rows @ rows.T for rows in far))
+    finest = int(np.frexp(bulk.products.diagonal().radius.min())[1])
+    bits = 96 + max(-finest, 0) + max(int(products.diagonal().exponents().max()), 0)
+    sums = [LongBall.of(bulk.sums[0].column(k), bits) for k in range(len(tally.far))]
+    for k in with_far:
+        # In the scatter a sum's error is multiplied by the mean, which a far row makes large.
+        exact = exact_moments([tally.groups[k]], with_products=False)
+        sums[k] = LongBall.of((exact - tally.centres[:, k, None]).total_across(), bits)
     centres, counts = LongBall.of(tally.centres, bits), LongBall.of(bulk.counts.mid[0], bits)
     return Moments(
         centres, stacked([each.T for each in sums]).T, counts, LongBall.of(bulk.products[0], bits) + products

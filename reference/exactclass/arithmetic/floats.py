@@ -52,7 +52,11 @@ def two_sum(a: Any, b: Any) -> tuple[Any, Any]:
     """Split a + b exactly into the rounded sum and the rest (Knuth)."""
     total = a + b
     part_of_b = total - a
-    return total, (a - (total - part_of_b)) + (b - part_of_b)
+    rest = total - part_of_b
+    # In place, as fresh arrays cost more than the arithmetic.
+    np.subtract(a, rest, out=rest)
+    rest += np.subtract(b, part_of_b, out=part_of_b)
+    return total, rest
 
 
 def two_product(a: Any, b: Any) -> tuple[Any, Any]:
@@ -72,4 +76,6 @@ def _halves(value: Any) -> tuple[Any, Any]:
 def on_grid(values: Any, exponents: Any) -> Any:
     """Round to multiples of 2^e, given |values| ≤ 2^(e+51). What is cut off is a float again."""
     shifter = np.ldexp(1.5, exponents + 52)
-    return (values + shifter) - shifter
+    shifted = values + shifter
+    shifted -= shifter
+    return shifted

@@ -25,6 +25,8 @@ def product(left: Array, right: Array) -> Array:
     (rows, inner), columns = left.shape, right.shape[1]
     if min(rows, inner, columns) < _SHORTEST_SIDE:
         return left @ right if inner else np.zeros((rows, columns), dtype=object)
+    if not left.any() or not right.any():
+        return np.zeros((rows, columns), dtype=object)
     left_limbs, right_limbs = (bit_length(side) // _LIMB_BITS + 1 for side in (left, right))
     held = left_limbs * left.size + right_limbs * right.size + (left_limbs + right_limbs) * rows * columns
     if held > _WORKING_ENTRIES or inner > _LONGEST_EXACT_SUM:

@@ -29,10 +29,14 @@ class Arithmetic:
         The accuracy for solves to aim at.
     block_entries
         How many entries of the queries to take at once.
+    is_careful
+        Whether to centre and whiten the queries, form each deviation, and measure WΣWᵀ as finely as the
+        arithmetic allows. That is tighter on hard data, and slower.
     """
 
     bits: int
     block_entries: int
+    is_careful: bool = True
 
     def number(self, values: Any) -> Any:
         """Convert exact numbers."""
@@ -76,19 +80,18 @@ class Longs(Arithmetic):
         return LongBall.of(values, self.bits + 32)
 
 
-SINGLES = Floats(bits=0, block_entries=2**17, form=cloud.SINGLE)
-FLOATS = Floats(bits=0, block_entries=2**17)
-# Whitens the queries before it takes linear scores, which is slower and tighter.
+SINGLES = Floats(bits=0, block_entries=2**17, is_careful=False, form=cloud.SINGLE)
+FLOATS = Floats(bits=0, block_entries=2**17, is_careful=False)
 CAREFUL_FLOATS = Floats(bits=0, block_entries=2**16)
-DOUBLES = Doubles(bits=80, block_entries=2**15)
+DOUBLES = Doubles(bits=80, block_entries=2**17, is_careful=False)
+CAREFUL_DOUBLES = Doubles(bits=80, block_entries=2**16)
 LONGS = Longs(bits=192, block_entries=2**15)
 # Enough to see that a result rounds to 0, or to a subnormal.
 LONGER = Longs(bits=1248, block_entries=2**13)
 EXACT = Arithmetic(bits=0, block_entries=2**13)
 
-DECIDING = (FLOATS, DOUBLES, LONGS, EXACT)
-DECIDING_LINEAR = (FLOATS, CAREFUL_FLOATS, DOUBLES, LONGS, EXACT)
-ROUNDING = (DOUBLES, LONGS, LONGER, EXACT)
+DECIDING = (FLOATS, CAREFUL_FLOATS, DOUBLES, CAREFUL_DOUBLES, LONGS, EXACT)
+ROUNDING = (DOUBLES, CAREFUL_DOUBLES, LONGS, LONGER, EXACT)
 
 Rows: TypeAlias = slice | Array
 # Runs the formulas in one arithmetic on some of the rows. The result has one column for each.

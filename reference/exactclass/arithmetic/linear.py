@@ -1,6 +1,7 @@
 """Linear functions of a cloud. A radius is one number for the function times one for the point."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -23,10 +24,16 @@ class Functions:
     def of(cls, rows: Ball) -> Self:
         return cls(rows.mid, *rows[:, None].norms)
 
+    @cached_property
+    def _typical_share(self) -> float:
+        return float(self.blur.min() / (self.size.max() + self.blur.max()))
+
     def __matmul__(self, points: Cloud) -> "Values":
         # (a + α)ᵀ(x + ξ) − aᵀx is at most (‖a‖ + ‖α‖)‖ξ‖ + ‖α‖‖x‖, and rounding adds γ‖a‖‖x‖. Take a
         # γ' ≥ γ and a scale s ≥ ‖x‖ + ‖ξ‖/γ'. Then the sum is at most (γ'(‖a‖ + ‖α‖) + ‖α‖)·s.
-        share = gamma(self.mid.shape[1] + 3) + float(np.fmin.reduce(points.radius / points.length))
+        share = (
+            gamma(self.mid.shape[1] + 3) + self._typical_share + float(np.fmin.reduce(points.radius / points.length))
+        )
         scale = above(points.length + points.radius / share) + 1
         return Values(self.mid @ points.mid, self.size, above(share * (self.size + self.blur) + self.blur), scale)
 

@@ -75,9 +75,9 @@ class LongBall(Entries):
     def __matmul__(self, other: Any) -> Self:
         if not isinstance(other, LongBall):
             return NotImplemented
-        # As for `*`, with each entry of the right matrix raised to the largest in its column.
-        size, blur = (part.sum(axis=1, keepdims=True, initial=0) for part in (abs(self.mid), self.radius))
-        radius = size * other.radius.max(axis=0, keepdims=True, initial=0) + blur * other._largest()
+        radius = integers.product(abs(self.mid), other.radius)
+        if self.radius.any():
+            radius += integers.product(self.radius, abs(other.mid) + other.radius)
         return self._shortened(integers.product(self.mid, other.mid), radius)
 
     def total(self) -> Self:
@@ -107,7 +107,11 @@ class LongBall(Entries):
     def exp(self) -> Self:
         if (self.mid + self.radius > _LARGEST_EXPONENT << self.bits).any():
             raise Undecided
-        return self._monotonic(lambda end: fixed_exp(end, self.bits), ERROR)
+        if (self.radius >> self.bits).any():
+            return self._monotonic(lambda end: fixed_exp(end, self.bits), ERROR)
+        # For |r| ≤ 1, exp(t + r) is within 2|r|·exp(t) of exp(t). That saves one exponential of two.
+        mid = np.asarray(np.frompyfunc(lambda entry: fixed_exp(entry, self.bits), 1, 1)(self.mid))
+        return self.with_parts(mid, (2 * self.radius * (mid + ERROR) >> self.bits) + 1 + ERROR)
 
     def centre_and_rest(self) -> tuple[Rational, Ball]:
         """Split into the exact midpoint, and a float ball about 0."""

@@ -93,7 +93,8 @@ def sharpened(rough: Whitener, matrix: Rational) -> Whitener:
     is_moderate = abs(exponents).max(initial=0) < 200
     balanced = DoubleBall.of(matrix).scaled(exponents) if is_moderate else DoubleBall.of(matrix.scaled(exponents))
     lower = DoubleBall.of(rough.lower.mid)
-    excess = mapped_covariance(lower, balanced) - np.eye(len(exponents))
+    # With W on the left both times, the first product's radius meets only its row sums.
+    excess = lower @ (lower @ balanced).T - np.eye(len(exponents))
     return replace(rough, lower=lower, excess=excess, gain=gain_of(excess))
 
 

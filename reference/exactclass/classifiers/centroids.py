@@ -10,7 +10,7 @@ import numpy as np
 from ..arithmetic import ladder
 from ..arithmetic.entries import Array
 from ..arithmetic.factored import multiplied_out
-from ..arithmetic.ladder import DECIDING, DECIDING_LINEAR, ROUNDING, SINGLES, Arithmetic, Rows
+from ..arithmetic.ladder import DECIDING, ROUNDING, SINGLES, Arithmetic, Rows
 from ..arithmetic.rational import Rational
 from ..arithmetic.table import Table
 from ..errors import InputError
@@ -150,9 +150,8 @@ class CentroidClassifier(Classifier):
 
     def _deciding(self, count: int) -> Sequence[Arithmetic]:
         """Choose the rungs. With each class's own covariance the products dominate, so float32 can pay."""
-        if len(self.gaussians.covariances) == 1:
-            return DECIDING_LINEAR
-        return (SINGLES, *DECIDING) if count * self.n_features_in_ > 10**5 else DECIDING
+        is_quadratic = len(self.gaussians.covariances) > 1
+        return (SINGLES, *DECIDING) if is_quadratic and count * self.n_features_in_ > 10**5 else DECIDING
 
     def predict_proba(self, X: Any) -> Array:
         """Give each class's posterior probability, correctly rounded."""

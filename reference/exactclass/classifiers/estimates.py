@@ -100,9 +100,13 @@ class Estimates:
         return [float_moments(self._tallies[start : start + step]) for start in range(0, len(self._pools), step)]
 
     @property
+    @quietly
     def centres(self) -> Array:
         """Floats near the class means, as columns."""
-        return np.concatenate([tally.centres for tally in self._tallies], axis=1)
+        centres, sums = (
+            np.concatenate([getattr(each, part) for each in self._tallies], 1) for part in ("centres", "sums")
+        )
+        return np.where(np.isfinite(means := centres + sums / self.counts), means, centres)
 
     def rough_means(self, frame: Frame) -> Ball:
         """Enclose the class means in a frame, as columns."""

@@ -1,7 +1,7 @@
 """The parameters of a model with one mean for each class, ready for any arithmetic."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from ..arithmetic.ball import Ball
 from ..arithmetic.covariances import Definite, Spherical, factored
+from ..arithmetic.deviations import Extended
 from ..arithmetic.entries import Array, stacked
 from ..arithmetic.factored import multiplied_out
 from ..arithmetic.floats import quietly
@@ -33,6 +34,7 @@ class Stage:
     means: Any
     sources: Sequence[Any]
     priors: Any
+    _maps: dict[Any, Any] = field(default_factory=dict)
 
     def points(self, queries: Table) -> Any:
         return self.arithmetic.points(queries, self.frame)
@@ -64,6 +66,8 @@ class Stage:
         x, size = self.points(queries), self.means.shape[1] * queries.width * max(len(queries), queries.width)
         if isinstance(self.arithmetic, Floats) and size < _MOST_ENTRIES_STACKED and self._all_classes:
             return formula(x, *self._all_classes[: 2 + with_prior])[:, 0]
+        if not self.arithmetic.is_careful and len(self.classes) > 1 and not isinstance(self.sources[0], Spherical):
+            x = Extended(x.extended(), self._maps)
         return stacked([formula(x, *parameters[: 2 + with_prior]) for parameters in self.classes])
 
     @cached_property
@@ -93,10 +97,7 @@ class Gaussians:
         # Priors that are left out must not count, and log 1 = 0.
         self.priors = priors or Rational.of(np.ones((self.class_count, 1), dtype=np.int64))
         exponents = medians(np.array([each.exponents for each in self.covariances]))
-        is_typical = isinstance(self.covariances[0], Spherical) or all(
-            isinstance(each.first.lower, Ball) for each in self.covariances
-        )
-        origin = origin * (not is_typical or abs(np.ldexp(origin, exponents)).max() > 1)
+        self._is_near_origin = bool(np.square(np.ldexp(origin, exponents)).sum() < 9)
         exponents = exponents * (abs(exponents).max() > _NEGLIGIBLE_EXPONENT)
         self._frames = {
             "centred": Frame(origin, exponents),
@@ -118,7 +119,8 @@ class Gaussians:
     def at(self, arithmetic: Arithmetic, frame_name: str = "centred") -> Stage:
         """Convert the parameters. The frame is "centred" and scaled, only "scaled", or "plain"."""
         if (arithmetic, frame_name) not in self._stages:
-            frame = self._frames["plain" if arithmetic == EXACT else frame_name]
+            is_shift_idle = frame_name == "centred" and not arithmetic.is_careful and self._is_near_origin
+            frame = self._frames["plain" if arithmetic == EXACT else "scaled" if is_shift_idle else frame_name]
             if isinstance(arithmetic, Floats) and self.estimates and not self.estimates.are_exact:
                 means = self.estimates.rough_means(frame)
             else:

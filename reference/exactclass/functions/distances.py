@@ -10,14 +10,14 @@ import numpy as np
 
 from ..arithmetic import ladder
 from ..arithmetic.entries import Array
-from ..arithmetic.ladder import DOUBLES, EXACT, LONGER, LONGS, ROUNDING, Arithmetic, Longs, Rows
+from ..arithmetic.ladder import DOUBLES, EXACT, ROUNDING, Arithmetic, Longs, Rows
 from ..classifiers.gaussians import Gaussians
 from ..formulas import bayes, distances
 from ..inputs import numbers, options
 from ..inputs.covariance import MATRIX_REMEDY, Treatment
 
 # With π in it, a density has no exact form here. Nor is one known to lie halfway between two floats.
-_DENSITY_RUNGS = (DOUBLES, LONGS, LONGER, Longs(bits=2**13, block_entries=2**10))
+_DENSITY_RUNGS = (*ROUNDING[:-1], Longs(bits=2**13, block_entries=2**10))
 
 
 def _measured(

@@ -77,6 +77,8 @@ class Reach:
 
 def runs(costs: Array) -> Iterator[slice]:
     """Cut into runs whose costs fit in working memory."""
+    if costs.sum() < WORKING_ENTRIES:
+        return iter([slice(0, len(costs))])
     ends = np.flatnonzero(np.diff(np.cumsum(costs) // WORKING_ENTRIES, append=-1)) + 1
     return map(slice, [0, *ends.tolist()], ends.tolist())
 
@@ -86,8 +88,9 @@ def by_query(query: Array) -> Iterator[tuple[Array, Array, Array]]:
 
     Yield the queries, the pairs' positions, and which of these are real and not padding.
     """
-    starts = np.flatnonzero(np.diff(query, prepend=-1))
-    counts = np.diff(starts, append=len(query))
+    numbers = np.flatnonzero(counts := np.bincount(query))
+    counts = counts[numbers]
+    starts = counts.cumsum() - counts
     sizes = np.frexp(np.maximum(counts - 1, 7))[1]
     for size in np.flatnonzero(np.bincount(sizes)):
         first, count = starts[sizes == size], counts[sizes == size]
