@@ -8,5 +8,5 @@ print("| Work | exactclass | Peer | Speed ratio | Target |\n|---|---|---|---|---
 for name, prepare in BENCHMARKS.items():
     if any(word.lower() in name.lower() for word in wanted):
         print(row(name, prepare()), flush=True)
-if wanted in ([""], ["growth"]):
+if wanted == [""] or "growth" in wanted:
     growth.report()

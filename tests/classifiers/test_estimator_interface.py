@@ -1,6 +1,8 @@
+import gc
 import pickle
 import subprocess
 import sys
+import weakref
 from decimal import Decimal
 from fractions import Fraction
 
@@ -43,6 +45,19 @@ def test_keeps_its_own_copy(model):
     model = clone(model).fit(mine, Y)
     mine[:] = 0
     assert (model.squared_distances(X) == clone(model).fit(X, Y).squared_distances(X)).all()
+
+
+@each_model
+def test_memory_is_freed_without_waiting_for_the_collector(model):
+    gc.disable()
+    try:
+        model = clone(model).fit(X, Y)
+        model.predict(X), model.predict_proba(X)
+        state = weakref.ref(model.state)
+        del model
+        assert state() is None
+    finally:
+        gc.enable()
 
 
 @each_model

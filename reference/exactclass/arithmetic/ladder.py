@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -105,6 +106,19 @@ def blocks(is_open: Array, size: int) -> Iterator[Rows]:
         yield slice(start, start + size) if rows is None else rows[start : start + size]
 
 
+def _offer(settle: Callable[[Rows], Array], rows: Rows, is_open: Array) -> None:
+    try:
+        is_open[rows] = ~settle(rows)
+    except Undecided:
+        return
+    except DenominatorTooLong:
+        numbers = np.arange(len(is_open))[rows]
+        if len(numbers) == 1:
+            raise
+        for part in np.array_split(numbers, min(len(numbers), 64)):
+            _offer(settle, part, is_open)
+
+
 @quietly
 def climb(
     ladder: Sequence[Arithmetic], is_open: Array, width: int, settle: Callable[[Arithmetic, Rows], Array]
@@ -112,22 +126,9 @@ def climb(
     """Offer the open rows, of about `width` entries each, to each rung. `settle` marks those it closed."""
     require_ieee()
     is_open = is_open.copy()
-
-    def offer(arithmetic: Arithmetic, rows: Rows) -> None:
-        try:
-            is_open[rows] = ~settle(arithmetic, rows)
-        except Undecided:
-            return
-        except DenominatorTooLong:
-            numbers = np.arange(len(is_open))[rows]
-            if len(numbers) == 1:
-                raise
-            for part in np.array_split(numbers, min(len(numbers), 64)):
-                offer(arithmetic, part)
-
     for arithmetic in ladder:
         for rows in blocks(is_open, max(arithmetic.block_entries // width, 1)):
-            offer(arithmetic, rows)
+            _offer(partial(settle, arithmetic), rows, is_open)
             # Float32 is only a short cut, and not worth it where it settles little.
             if arithmetic == SINGLES and is_open[rows].mean() > 0.5:
                 break

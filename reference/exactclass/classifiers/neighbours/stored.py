@@ -16,7 +16,7 @@ WORKING_ENTRIES = 2**21
 
 
 class Pairs(NamedTuple):
-    """Queries, in ascending order, and a candidate site beside each."""
+    """Queries and a candidate site beside each. All the pairs of one query are side by side."""
 
     query: Array
     site: Array
@@ -84,13 +84,12 @@ def runs(costs: Array) -> Iterator[slice]:
 
 
 def by_query(query: Array) -> Iterator[tuple[Array, Array, Array]]:
-    """Lay sorted pairs out with one column for each query, keeping queries with like counts together.
+    """Lay pairs out with one column for each query, keeping queries with like counts together.
 
     Yield the queries, the pairs' positions, and which of these are real and not padding.
     """
-    numbers = np.flatnonzero(counts := np.bincount(query))
-    counts = counts[numbers]
-    starts = counts.cumsum() - counts
+    edges = np.concatenate([[0], np.flatnonzero(query[1:] != query[:-1]) + 1, [len(query)]])[: len(query) + 1]
+    starts, counts = edges[:-1], edges[1:] - edges[:-1]
     sizes = np.frexp(np.maximum(counts - 1, 7))[1]
     for size in np.flatnonzero(np.bincount(sizes)):
         first, count = starts[sizes == size], counts[sizes == size]
