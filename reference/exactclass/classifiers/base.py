@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
@@ -13,6 +13,9 @@ from ..arithmetic.entries import Array
 from ..arithmetic.table import Table
 from ..errors import InputError, NotFittedError
 from ..inputs import labels, numbers
+
+if TYPE_CHECKING:
+    from .explanation import Explanation
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,6 +122,17 @@ class Classifier(ABC):
     @abstractmethod
     def squared_distances(self, X: Any, exact: bool = False) -> Array:
         """Give the squared distances that the rule compares."""
+
+    def explain(self, x: Any) -> "Explanation":
+        """Show the decision on one query, given as a list of its features, step by step."""
+        # That module knows every kind of model, so it has to load after them.
+        from .explaining import explained
+
+        is_flat = numbers.as_array(x, "x").ndim == 1
+        query = self.queries((x.to_frame().T if hasattr(x, "to_frame") else [x]) if is_flat else x)
+        if len(query) != 1:
+            raise InputError(f"x must be one query, not {len(query)}")
+        return explained(self, query, self._names)
 
     def score(self, X: Any, y: Any) -> float:
         """Give the share of rows whose prediction is their label in `y`."""

@@ -120,7 +120,8 @@ class CentroidClassifier(Classifier):
         """Give something whose largest entries are the highest scores."""
         return self.relative_scores(arithmetic, queries)
 
-    def _squared_distances(self, arithmetic: Arithmetic, queries: Table) -> Any:
+    def distances_in(self, arithmetic: Arithmetic, queries: Table) -> Any:
+        """Give the squared distances in one arithmetic."""
         return self.gaussians.at(arithmetic).each_class(distances.squared_mahalanobis, queries)
 
     def _posterior(self, arithmetic: Arithmetic, queries: Table) -> Any:
@@ -179,8 +180,8 @@ class CentroidClassifier(Classifier):
     def squared_distances(self, X: Any, exact: bool = False) -> Array:
         """Give the squared distance to each class's mean: nearest floats, or `Fraction`s if `exact`."""
         if options.flag(exact, "exact"):
-            return ladder.fractions(*self._for_rows(X, self._squared_distances)).T
-        return self._rounded(X, self._squared_distances)
+            return ladder.fractions(*self._for_rows(X, self.distances_in)).T
+        return self._rounded(X, self.distances_in)
 
     def parameters(self, exact: bool = False) -> Parameters:
         """Give the means, covariances and priors: nearest floats, or `Fraction`s if `exact`."""

@@ -62,14 +62,14 @@ class MinimumDistance(CentroidClassifier):
     def _is_euclidean(self) -> bool:
         return isinstance(self.gaussians.covariances[0], Spherical)
 
-    def _squared_distances(self, arithmetic: Arithmetic, queries: Table) -> Any:
+    def distances_in(self, arithmetic: Arithmetic, queries: Table) -> Any:
         if not self._is_euclidean:
-            return super()._squared_distances(arithmetic, queries)
+            return super().distances_in(arithmetic, queries)
         stage = self.gaussians.at(arithmetic, "plain")
         return stage.each_class(lambda x, mean, _: distances.squared_euclidean(x, mean), queries)
 
     def relative_scores(self, arithmetic: Arithmetic, queries: Table) -> Any:
-        return distances.minimum_distance_score(self._squared_distances(arithmetic, queries))
+        return distances.minimum_distance_score(self.distances_in(arithmetic, queries))
 
     def _ranking(self, arithmetic: Arithmetic, queries: Table) -> Any:
         if self._is_euclidean:

@@ -7,6 +7,7 @@ from fractions import Fraction
 
 from ..errors import InputError, LimitError
 from ..inputs.numbers import MOST_DIGITS, plain_number
+from ..text import printable
 
 _PLAIN = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 _MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "?", "<na>"}
@@ -59,8 +60,3 @@ def as_text(label: str) -> str:
     shown = printable(label)
     is_formula = len(shown) > 1 and shown[0] in "=+-@" and not is_number(shown)
     return "'" + shown if is_formula else shown
-
-
-def printable(text: str) -> str:
-    """Spell out control characters."""
-    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)

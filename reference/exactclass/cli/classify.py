@@ -1,4 +1,4 @@
-"""The commands that fit a model to a file: `predict` and `judge`."""
+"""The commands that fit a model to a file: `predict`, `judge` and `explain`."""
 
 import argparse
 import csv
@@ -6,10 +6,13 @@ import sys
 
 from ..arithmetic.table import Table
 from ..classifiers.base import Classifier
+from ..classifiers.explaining import explained
+from ..errors import InputError
 from ..judging.conventions import CHOICES
 from ..judging.judge import judge
 from ..judging.leeway import PRECISIONS
 from ..judging.report import ROWS_SHOWN, for_json
+from ..text import printable
 from . import cells, datasets, models
 from .answer_files import read_answers
 from .datasets import Dataset
@@ -56,7 +59,7 @@ def run_predict(arguments: argparse.Namespace) -> int:
     prefixes = {"probabilities": "p_", "log_probabilities": "log_p_"}
     writer = csv.writer(sys.stdout, lineterminator="\n")
     writer.writerow(
-        ["prediction", "admissible", *(prefixes[kind] + cells.printable(label) for kind in values for label in classes)]
+        ["prediction", "admissible", *(prefixes[kind] + printable(label) for kind in values for label in classes)]
     )
     for prediction, tied, *numbers in zip(predictions.tolist(), admissible, *values.values(), strict=True):
         choices = shown[prediction] if len(tied) == 1 else cells.as_text("|".join(tied))
@@ -84,3 +87,20 @@ def run_judge(arguments: argparse.Namespace) -> int:
     else:
         print_lines(report.lines(first_row=1, limit=None if arguments.all else ROWS_SHOWN))
     return 0 if report.ok else 1
+
+
+def add_explain_arguments(parser: argparse.ArgumentParser) -> None:
+    _add_shared_arguments(parser)
+    parser.add_argument("--row", type=int, default=1, help="which query, counted from 1 (default 1)")
+
+
+def run_explain(arguments: argparse.Namespace) -> int:
+    dataset, model, queries = _loaded(arguments)
+    if not 1 <= arguments.row <= len(queries):
+        raise InputError(f"--row must be from 1 to {len(queries)}")
+    explanation = explained(model, queries[arguments.row - 1 : arguments.row], dataset.training.names, first_row=1)
+    if arguments.json:
+        print_json(for_json({"row": arguments.row, **vars(explanation)}))
+    else:
+        print_lines([f"Query {arguments.row} of {len(queries)}", *explanation.lines()])
+    return 0

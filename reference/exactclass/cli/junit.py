@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from ..conformance.results import CheckReport
-from .cells import printable
+from ..text import printable
 
 
 def junit_xml(reports: Sequence[CheckReport]) -> str:

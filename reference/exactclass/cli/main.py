@@ -10,7 +10,7 @@ from importlib import import_module
 
 from .. import __version__
 from ..errors import InputError, SingularCovarianceError
-from .cells import printable
+from ..text import printable
 from .terminal import progress_bars
 
 # Each command's summary and module. A module is loaded only when its command is run.
@@ -18,6 +18,7 @@ _COMMANDS = {
     "check": ("run an implementation on our cases, and say whether it is right", "check"),
     "judge": ("say which of an implementation's answers on your data are right", "classify"),
     "predict": ("give the exact labels of some queries", "classify"),
+    "explain": ("show one decision step by step", "classify"),
     "vectors": ("write our cases and their answers as JSON files", "check"),
     "prove": ("check the proofs of the theorems, or print one", "prove"),
 }

@@ -18,12 +18,14 @@ from ..arithmetic.rounding import nearest_quotient
 from ..arithmetic.table import Table
 from ..errors import InputError
 from ..inputs import numbers
+from ..progress import steps
 from . import cells, layout
 from .layout import Hints
 
 _THOUSANDS = re.compile(r"\s*[-+−]?[1-9]\d{0,2},\d{3}\s*")
 _USUAL = dict.fromkeys(b"0123456789+-.e ")
 _LONG_EXPONENT = re.compile(r"e[-+]?\d{3}")
+_CELLS_AT_ONCE = 2**17
 _TINY = re.compile(r"-(?<=[eE]-)\d{4}")
 
 
@@ -215,26 +217,25 @@ class TextSheet(Sheet):
 
     def _quickly(self, columns: Sequence[int]) -> Array | None:
         """Parse the usual file at NumPy's speed. It rounds each number to the nearest float."""
-        try:
-            records = np.loadtxt(
-                self._lines,
-                dtype=[(f"c{j}", float if j in columns else object) for j in range(self.width)],
-                delimiter=None if self._separator == " " else self._separator,
-                quotechar='"',
-                comments=None,
-                ndmin=1,
-            )
-        except ValueError:
-            return None
-        if len(records) != len(self):
-            return None
-        for column in set(range(self.width)) - set(columns):
-            if not any('"' in cell for cell in set(records[f"c{column}"].tolist())):
-                self._texts[column] = records[f"c{column}"].tolist()
-        floats = np.empty((len(self), len(columns)))
-        for start in range(0, len(self), 1024):
-            block = records[start : start + 1024]
-            floats[start : start + 1024] = np.array([block[f"c{column}"] for column in columns]).T
+        fields = [(str(column), float if column in columns else object) for column in range(self.width)]
+        floats, texts = (
+            np.empty((len(self), len(columns))),
+            {name: list[str]() for name, kind in fields if kind is object},
+        )
+        step = _CELLS_AT_ONCE // self.width + 1
+        for start in steps(range(0, len(self), step), "Reading"):
+            lines, separator = self._lines[start : start + step], None if self._separator == " " else self._separator
+            try:
+                records = np.loadtxt(lines, dtype=fields, delimiter=separator, quotechar='"', comments=None, ndmin=1)
+            except ValueError:
+                return None
+            if len(records) != len(lines):
+                return None
+            floats[start : start + step] = np.array([records[str(column)] for column in columns]).T
+            for name, cells_so_far in texts.items():
+                cells_so_far += records[name].tolist()
+        # NumPy and the csv module differ on a quote that follows a space.
+        self._texts |= {int(name): text for name, text in texts.items() if '"' not in "".join(set(text))}
         return floats
 
     def table(self, columns: Sequence[int]) -> Table:

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from ..progress import watched_by
-from .cells import printable
+from ..text import printable
 
 # Work that ends sooner than this shows no bar, and does not wait for Rich to load.
 _QUIET_SECONDS = 0.5

@@ -22,6 +22,7 @@ class Reference:
 
     def __init__(self, model: Classifier, queries: Table) -> None:
         self.model, self.queries = model, queries
+        self._sensitivities: dict[str, Sensitivity] = {}
 
     @cached_property
     def admissible(self) -> Array:
@@ -74,7 +75,9 @@ class Reference:
         queries, unit = self.queries[rows], UNITS[precision]
         if not isinstance(self.model, CentroidClassifier):
             return neighbour_leeway(self.model.state, queries, unit)
-        sensitivity = Sensitivity(self.model.gaussians, unit)
+        if precision not in self._sensitivities:
+            self._sensitivities[precision] = Sensitivity(self.model.gaussians, unit)
+        sensitivity = self._sensitivities[precision]
         parts = [
             sensitivity.allowances(queries[start : start + _ROWS_AT_ONCE])
             for start in range(0, len(rows), _ROWS_AT_ONCE)

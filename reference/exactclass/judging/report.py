@@ -195,12 +195,14 @@ class Report:
             "precision": self.precision,
             "notes": list(self.notes),
             "verdicts": self.verdicts.tolist(),
-            "mistakes": [{key: for_json(value) for key, value in mistake.items()} for mistake in mistakes],
+            "mistakes": for_json(mistakes),
         }
 
 
 def for_json(value: Any) -> Any:
     """Spell out infinities and NaN, which JSON has no numbers for."""
+    if isinstance(value, dict):
+        return {key: for_json(entry) for key, entry in value.items()}
     if isinstance(value, list):
         return [for_json(entry) for entry in value]
     if isinstance(value, float) and not isfinite(value):
