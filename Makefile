@@ -1,8 +1,11 @@
 PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
+KATEX := docs/assets/katex
+# The manual's examples run the installed command.
+MKDOCS := PATH="$(CURDIR)/$(BIN):$$PATH" MPLBACKEND=agg NO_MKDOCS_2_WARNING=1 $(BIN)/mkdocs
 
-.PHONY: demo test lint bench
+.PHONY: demo test lint bench docs serve test-docs
 
 demo: $(VENV)/with-peers
 	$(BIN)/python docs/demo.py
@@ -17,6 +20,20 @@ lint: $(VENV)/with-lint
 
 bench: $(VENV)/with-test
 	$(BIN)/python -m tests.benchmarks $(ONLY)
+
+docs: $(VENV)/with-docs $(KATEX)
+	$(MKDOCS) build --strict
+
+serve: $(VENV)/with-docs $(KATEX)
+	$(MKDOCS) serve
+
+test-docs: docs
+	$(BIN)/python -m pytest -q tests/site
+
+$(KATEX): package.json
+	npm install --no-package-lock --no-audit --no-fund --ignore-scripts
+	rm -rf $@ && mkdir -p $@
+	cd node_modules/katex/dist && cp -R katex.min.js katex.min.css fonts ../LICENSE "$(CURDIR)/$@"
 
 $(BIN)/python:
 	$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "exactclass needs Python 3.11 or later: set PYTHON=")'

@@ -88,7 +88,8 @@ def _about_the_nearest(model: CentroidClassifier, query: Table, marks: Array) ->
     if (nearest & marks).any():
         return f"The nearest mean is that of {named}."
     by_score = "its prior and determinant" if isinstance(model, QDA) else "its lower prior"
-    return f"The nearest mean is that of {named}, but it loses through {'the costs' if (nearest & likeliest).any() else by_score}."
+    cause = "the costs" if (nearest & likeliest).any() else by_score
+    return f"The nearest mean is that of {named}, but it loses through {cause}."
 
 
 def _directions(gaussians: Gaussians, winner: int, rival: int, names: Sequence[str]) -> list[dict[str, Any]]:

@@ -65,7 +65,8 @@ def _cell(value: Any) -> str:
 
 def listed(labels: Sequence[Any]) -> str:
     """Name some classes in a sentence."""
-    return " and ".join(map(repr, labels))
+    *most, last = map(repr, labels)
+    return f"{', '.join(most)} and {last}" if most else last
 
 
 def verdict(prediction: Any, admissible: Sequence[Any], runner_up: Any, margin: float | None, unit: str) -> str:
