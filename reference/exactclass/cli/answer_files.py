@@ -93,9 +93,9 @@ def _by_name(sheet: Sheet, answer_column: str | None, dataset: Dataset) -> tuple
                 raise InputError(f"{sheet.path} has two columns of {meaning[0]} for the class {meaning[1]!r}")
         elif cells.name_key(name) not in known and not is_identifier(name):
             others.append(column)
-    if any(cells.name_key(sheet.header[column]) in _ANSWER_NAMES for column in others):
-        # Beside a column that is plainly the answer, one named as the training labels is the truth.
-        others = [column for column in others if cells.name_key(sheet.header[column]) != dataset.label_name]
+    # Beside a column that is plainly the answer, the others hold the true labels or remarks.
+    answer_names = _ANSWER_NAMES - {dataset.label_name}
+    others = [column for column in others if cells.name_key(sheet.header[column]) in answer_names] or others
     if label is None and len(others) > 1:
         raise InputError(
             f"{sheet.path}: the labels could be in column {' or '.join(map(sheet.column_name, others[:8]))}. "

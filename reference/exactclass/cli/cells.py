@@ -10,6 +10,7 @@ from ..inputs.numbers import MOST_DIGITS, plain_number
 from ..text import printable
 
 _PLAIN = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
+_GROUPED = re.compile(r"[-+−]?\d{1,3}([,.'\s]\d{3})+([,.]\d+)?")
 _MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "?", "<na>"}
 
 
@@ -37,10 +38,16 @@ def is_number(cell: str) -> bool:
     return _PLAIN.fullmatch(with_point(cell)) is not None
 
 
+def is_grouped(cell: str) -> bool:
+    """Tell whether a cell spells a number with marks between its thousands."""
+    return _GROUPED.fullmatch(cell.strip()) is not None
+
+
 def number(cell: str) -> int | float | Fraction:
     """Take the decimal that a cell spells. An error's text follows the cell's name."""
     if not is_number(cell):
-        raise InputError(f"is {cell!r:.40}, " + ("a missing value" if is_missing(cell) else "which is not a number"))
+        cause = "which has thousands separators: remove them" if is_grouped(cell) else "which is not a number"
+        raise InputError(f"is {cell!r:.40}, " + ("a missing value" if is_missing(cell) else cause))
     try:
         return plain_number(Decimal(with_point(cell)))
     except InvalidOperation:

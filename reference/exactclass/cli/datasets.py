@@ -157,7 +157,8 @@ def _features(sheet: Sheet, label: int | None, arguments: argparse.Namespace) ->
     for column in features:
         if sheet.header and not chosen and is_identifier(sheet.header[column]):
             raise InputError(_identifier_message(sheet, column, "is named like an identifier"))
-        if not cells.is_number(first := first_row[column]) and not cells.is_missing(first) and sheet.is_text:
+        first = first_row[column]
+        if sheet.is_text and not (cells.is_number(first) or cells.is_missing(first) or cells.is_grouped(first)):
             raise InputError(
                 f"{sheet.place(0)}, column {sheet.column_name(column)} is {first!r:.40}, "
                 "which is not a number. If that column is not a feature, leave it out with --ignore"

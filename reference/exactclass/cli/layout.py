@@ -41,7 +41,8 @@ def split(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
 
 def separator_of(lines: Sequence[str]) -> str:
     """Choose the separator that cuts most lines alike. For one column, give one that cuts none."""
-    sample = lines[:_SAMPLED_LINES]
+    # With the wrong separator, a quoted line break would seem to be outside its quotes.
+    sample = [line.rstrip("\n").replace("\n", " ") for line in lines[:_SAMPLED_LINES]]
     has_one_name = len(sample) > 1 and "," not in sample[0] and not cells.is_number(sample[0])
     if has_one_name and all(map(_DECIMAL_COMMA.fullmatch, sample[1:])):
         return "\t"
@@ -66,7 +67,8 @@ def header_and_start(
     full = [row for row in rows[len(rows) // 2 :] if len(row) == width]
     valued = [j for j in range(width) if 2 * sum(hints.is_value(row[j]) for row in full) >= len(full)]
     if not valued:
-        raise InputError(f"{place(len(rows) - 1)}: no column holds the numbers or labels expected")
+        cause = "there are no rows of data" if len(rows) == 1 else "no column holds the numbers or labels expected"
+        raise InputError(f"{place(len(rows) - 1)}: {cause}")
     start = next(i for i, row in enumerate(rows) if len(row) == width and any(hints.is_value(row[j]) for j in valued))
 
     above = rows[start - 1] if start else []

@@ -243,9 +243,10 @@ class TextSheet(Sheet):
         if floats is None or not np.isfinite(floats).all():
             self._check_decimal_marks(columns)
             floats = self._converted(range(len(self)), columns, _nearest).astype(np.float64)
-        # An absurd exponent parses as 0. Refuse it now, and not only if its exact value is needed.
-        zeros = np.flatnonzero((floats == 0).any(axis=1)).tolist()
-        self.exact([row for row in zeros if _TINY.search(self._lines[row])], columns)
+        # NumPy reads numbers that are past the limits. Refuse them now, and not only if their exact value is needed.
+        tiny = [row for row in np.flatnonzero((floats == 0).any(axis=1)).tolist() if _TINY.search(self._lines[row])]
+        long = [row for row, line in enumerate(self._lines) if len(line) > numbers.MOST_DIGITS and _has_long_run(line)]
+        self.exact(tiny + long, columns)
         if self._are_exact(floats, columns):
             return Table(floats)
         return Table(floats, Spelled(self, columns, np.arange(len(self))))
@@ -280,6 +281,12 @@ class TextSheet(Sheet):
             raise InputError(f"{seen[',']}, but {seen['.']}: use one decimal mark, and no thousands separators")
         if "," in seen and are_all_like_thousands and self._separator != ";" and not self._decimal_comma:
             raise InputError(f"{seen[',']}: pass --decimal-comma, or remove the thousands separators")
+
+
+def _has_long_run(line: str) -> bool:
+    """Spot any number with too many digits: one side of its point covers one of these windows."""
+    window = numbers.MOST_DIGITS // 4
+    return any(line[start : start + window].isdigit() for start in range(0, len(line), window))
 
 
 def _nearest(cell: str) -> float:

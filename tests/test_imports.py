@@ -1,0 +1,45 @@
+"""Imports point one way only."""
+
+import ast
+from importlib.util import resolve_name
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+# Each may import those before it.
+ORDER = ["formulas", "errors", "progress", "text", "arithmetic", "inputs", "classifiers", "functions", "judging"]
+ORDER += ["conformance", "plot", "strategies", "testing", "cli"]
+
+
+def imports(path, folder):
+    package = ".".join(path.relative_to(ROOT / folder).parts[:-1])
+    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name.split(".") for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            module = resolve_name("." * node.level + (node.module or ""), package)
+            yield from (f"{module}.{alias.name}".split(".") for alias in node.names)
+
+
+@pytest.mark.parametrize("path", sorted(ROOT.glob("reference/exactclass/[a-z]*")), ids=lambda path: path.name)
+def test_the_reference(path):
+    layer = path.stem
+    for file in path.rglob("*.py") if path.is_dir() else [path] * (path.suffix == ".py"):
+        for package, *rest in imports(file, "reference"):
+            if package == "exactclass":
+                assert rest[0] in ["__version__", *ORDER[: ORDER.index(layer) + 1]], file
+            assert package not in ("exactclass_proofs", "rich") or layer == "cli", file
+            assert package != "numpy" or layer != "formulas", file
+
+
+def test_the_proofs_see_only_the_formulas_and_the_kernel_trusts_nothing_else():
+    for file in ROOT.glob("proofs/**/*.py"):
+        for package, *rest in imports(file, "proofs"):
+            assert package != "exactclass" or rest[0] == "formulas", file
+            if file.parent.name == "kernel":
+                assert package not in ("sympy", "numpy") and (package != "exactclass_proofs" or rest[0] == "kernel")
+
+
+def test_the_oracle_of_the_tests_is_independent():
+    assert not any(package.startswith("exactclass") for package, *_ in imports(ROOT / "tests/oracle.py", "."))
