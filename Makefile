@@ -5,7 +5,7 @@ KATEX := docs/assets/katex
 # The manual's examples run the installed command.
 MKDOCS := PATH="$(CURDIR)/$(BIN):$$PATH" MPLBACKEND=agg NO_MKDOCS_2_WARNING=1 $(BIN)/mkdocs
 
-.PHONY: demo test lint bench docs serve test-docs
+.PHONY: demo test lint bench soak mutants test-installs docs serve test-docs
 
 demo: $(VENV)/with-peers
 	$(BIN)/python docs/demo.py
@@ -20,6 +20,15 @@ lint: $(VENV)/with-lint
 
 bench: $(VENV)/with-test
 	$(BIN)/python -m tests.benchmarks $(ONLY)
+
+soak: $(VENV)/with-test
+	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m tests.soak $(SEED)
+
+mutants: $(VENV)/with-mutants
+	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m tests.mutants $(ONLY)
+
+test-installs: $(VENV)/with-test
+	$(BIN)/python -m pytest -q tests/installs
 
 docs: $(VENV)/with-docs $(KATEX)
 	$(MKDOCS) build --strict

@@ -1,17 +1,14 @@
-"""Seeded hard inputs, and the comparison of every public result with the oracle's."""
+"""Seeded hard inputs."""
 
 from fractions import Fraction
 
 import numpy as np
 
-import exactclass as ec
-from exactclass.classifiers.methods import CLASSIFIERS
-from tests import oracle
-
 TEXTURES = {
     "plain": lambda rng, X: X,
     "grid": lambda rng, X: np.rint(X),
     "tenths": lambda rng, X: np.round(X, 1),
+    "sparse": lambda rng, X: np.maximum(X - 0.3, 0),
     "float32": lambda rng, X: X.astype(np.float32),
     "timestamps": lambda rng, X: X + 1.7e9,
     "scaled": lambda rng, X: X * 10.0 ** rng.integers(-8, 9, X.shape[1]),
@@ -75,29 +72,9 @@ def across_a_boundary(model, queries):
     return np.array([inner, outer, np.nextafter(inner, outer), np.nextafter(outer, inner)])
 
 
-def compare_with_oracle(method, options, X, y, queries, value_rows=None):
-    """Assert that all results agree. Give the number of decisions and of values that were compared."""
-    truth = oracle.Neighbours(X, y, **options) if method == "knn" else oracle.Gaussians.fit(method, X, y, **options)
-    is_undefined = method != "knn" and truth.is_singular() and options.get("singular") != "pseudo-inverse"
-    try:
-        model = CLASSIFIERS[method](**options).fit(X, y)
-    except ec.SingularCovarianceError:
-        assert is_undefined
-        return 0, 0
-    assert not is_undefined
-    queries = np.vstack([across_a_boundary(model, queries), queries])
-    assert (model.admissible(queries) == truth.admissible(queries)).all()
-
-    few = queries[:value_rows]
-    squared = truth.squared_distances(few)
-    assert (model.squared_distances(few, exact=True) == squared).all()
-    pairs = [(model.squared_distances(few), np.vectorize(oracle.rounded)(squared))]
-    pairs.append((model.predict_proba(few), truth.predict_proba(few)))
-    if method == "knn":
-        assert model.predict(few).tolist() == truth.predict(few)
-    else:
-        pairs.append((model.predict_log_proba(few), truth.predict_log_proba(few)))
-        pairs.append((model.scores(few), truth.linear_scores(few) if method == "lda" else truth.quadratic_scores(few)))
-    for ours, theirs in pairs:
-        assert oracle.agree(ours, theirs)
-    return len(queries), sum(int((~np.isnan(theirs)).sum()) for _, theirs in pairs)
+def halo(rng, boundary, count):
+    """Scatter points from 1 to 2^45 floats away from a boundary, so that some lie at the limit of each rung."""
+    if not len(boundary):
+        return boundary
+    steps = np.rint(rng.uniform(-1, 1, (count, boundary.shape[1])) * 2 ** (45 * rng.random((count, 1)) ** 2 + 1))
+    return boundary[0] + steps * np.spacing(boundary[0])

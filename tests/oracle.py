@@ -3,7 +3,7 @@
 from collections import Counter
 from fractions import Fraction
 from itertools import combinations
-from math import inf
+from math import inf, isqrt
 
 import numpy as np
 from flint import arb, ctx, fmpq, fmpq_mat
@@ -33,6 +33,13 @@ def rounded(value):
         return float(value)
     except OverflowError:
         return inf if value > 0 else -inf
+
+
+def rounded_root(square):
+    """Take a root in integers, to far below the least float. Half a unit stands for any remainder."""
+    scaled = square * 4**1200
+    root = isqrt(int(scaled))
+    return rounded((root + Fraction(root * root != scaled, 2)) / 2**1200)
 
 
 def _rounded_point(point):
@@ -92,6 +99,12 @@ def pseudo_inverse_and_determinant(matrix):
     for coefficient in reversed(rest):
         inverse = inverse @ matrix - coefficient / lowest * np.eye(len(matrix), dtype=object)
     return inverse @ inverse @ matrix, abs(lowest)
+
+
+def cholesky_inverse(covariance):
+    """Row i of L⁻¹ is the last row of the inverse of the leading block, over the root of its last entry."""
+    rows = [from_flint(to_flint(covariance[:i, :i]).inv())[-1] for i in range(1, len(covariance) + 1)]
+    return [[ball(entry) / ball(row[-1]).sqrt() for entry in row] + [arb(0)] * (len(rows) - len(row)) for row in rows]
 
 
 class Gaussians:
@@ -175,6 +188,27 @@ class Gaussians:
     def predict_proba(self, X):
         rows = self.squared_distances(X)
         return np.array([nearest(lambda row=row: [log.exp() for log in self._log_posteriors(row)]) for row in rows])
+
+    def expected_costs(self, X):
+        costs = 1 - np.eye(len(self.means), dtype=object) if self.costs is None else self.costs
+
+        def expected(row):
+            posteriors = [log.exp() for log in self._log_posteriors(row)]
+            return [sum(ball(cost) * p for cost, p in zip(column, posteriors, strict=True)) for column in costs.T]
+
+        return np.array([nearest(lambda row=row: expected(row)) for row in self.squared_distances(X)])
+
+    def penalised_distances(self, X):
+        rows = self.squared_distances(X)
+        return nearest(
+            lambda: [[ball(d / 2) - ball(p).log() for d, p in zip(row, self.priors, strict=True)] for row in rows]
+        )
+
+    def boundary(self):
+        """Give the weights and then the offset of the log-odds of the second class against the first."""
+        at_origin = self.squared_distances(0 * self.means[:1])[0]
+        weights = self.inverses[0] @ (self.means[1] - self.means[0])
+        return [*map(rounded, weights), *nearest(lambda: [self._log_odds(at_origin, 1, 0)])]
 
     def quadratic_scores(self, X):
         def scores(row):

@@ -239,3 +239,8 @@ def test_exact_moments_of_many_rows_with_full_mantissas():
     floats = np.random.default_rng(0).uniform(0.9999, 1, (5000, 2)) * [1, -1e-200]
     moments = exact_moments([Table(floats)], True)
     assert (moments.products.fractions() == fractions(floats).T @ fractions(floats)).all()
+
+
+def test_an_infinite_midpoint_means_unknown():
+    overflowed = Ball(np.array([[np.inf]]), np.ones((1, 1)))
+    assert not overflowed.is_within(0.5).any() and not mid_and_radius(overflowed.reciprocal())[2].any()

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 from exactclass.classifiers.methods import CLASSIFIERS
 from tests import generators
+from tests.soak.comparisons import compare_classifier
 
 
 @pytest.mark.parametrize("texture", generators.TEXTURES)
@@ -15,4 +16,4 @@ def test_every_result_also_on_neighbouring_floats_across_a_boundary(method, text
     rng = np.random.default_rng([seed, *texture.encode()])
     X, y, queries = generators.sample(rng, texture)
     options = generators.options_for(rng, method, y.max() + 1, X.shape[1])
-    generators.compare_with_oracle(method, options, X, y, queries)
+    compare_classifier(rng, method, options, X, y, queries)

@@ -61,3 +61,20 @@ def test_another_rounding_mode_is_refused():
                 ec.mean([[0], [0], [1]])
             finally:
                 maths.fesetround(0)
+
+
+@pytest.mark.parametrize("width", [1, 20])
+def test_rows_that_need_no_shift_or_scale_are_never_written_to(width):
+    X = np.maximum(np.random.default_rng(0).normal(size=(4000, width)) - 0.3, 0)
+    y, queries = np.zeros(4000, dtype=int), np.array([[0.0] * width, [1e200] * width])
+    X[1], y[1] = 1e200, 1
+    X.flags.writeable = queries.flags.writeable = False
+    assert ec.KNN(1).fit(X, y).admissible(queries).tolist() == [[True, False], [False, True]]
+
+
+@pytest.mark.parametrize(("width", "outlier", "scale"), [(2, 1e20, 1), (20, 1e20, 1), (20, 1, 1e-32)])
+def test_an_outlier_or_a_tiny_metric_leaves_few_candidates(width, outlier, scale):
+    X = np.random.default_rng(0).normal(size=(4000, width))
+    X[7, 0] = outlier
+    model = ec.KNN(3, metric=scale * (np.eye(width) + 1)).fit(X, np.arange(4000) % 2)
+    assert max(len(batch.sites) for batch in model.state.index.candidates(model.queries(X[8:99]), 3)) < 8

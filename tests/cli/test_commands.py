@@ -108,3 +108,7 @@ def test_runs_as_a_module(run):
     run(PREDICT, **FILES, answers="b\nb\nb\n")
     result = subprocess.run([sys.executable, "-m", "exactclass", *JUDGE.split()], capture_output=True, text=True)
     assert (result.returncode, result.stderr) == (1, "") and result.stdout.startswith("WRONG")
+
+
+def test_numbers_beyond_the_range_of_floats(run):
+    assert run(PREDICT, train=TRAIN, queries="x\n1e400\n-1e400\n1e-400\n").out.split()[1:] == ["b,b", "a,a", "a,a"]

@@ -4,53 +4,14 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from flint import arb
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import exactclass as ec
 from exactclass.classifiers.directions import KINDS
 from tests import generators, oracle
-from tests.oracle import ball, fractions
-
-
-def cholesky_inverse(covariance):
-    """Row i of L⁻¹ is the last row of the inverse of the leading block, over the root of its last entry."""
-    rows = [oracle.from_flint(oracle.to_flint(covariance[:i, :i]).inv())[-1] for i in range(1, len(covariance) + 1)]
-    return [[ball(entry) / ball(row[-1]).sqrt() for entry in row] + [arb(0)] * (len(rows) - len(row)) for row in rows]
-
-
-def compare_functions(X, queries):
-    """Assert that the functions agree with the oracle. Give the number of values that were compared."""
-    mean, covariance = fractions(X).sum(axis=0) / len(X), oracle.scatter(fractions(X)) / len(X)
-    assert (ec.mean(X, exact=True) == mean).all() and (ec.covariance(X, exact=True) == covariance).all()
-    inverse, determinant = oracle.pseudo_inverse_and_determinant(covariance)
-    gaps, rounded = fractions(queries) - mean, np.vectorize(oracle.rounded)
-    squared, plain = (gaps @ inverse * gaps).sum(axis=1), (gaps * gaps).sum(axis=1)
-
-    def log_densities():
-        return [-(len(mean) * (2 * arb.pi()).log() + ball(determinant).log() + ball(d)) / 2 for d in squared]
-
-    pairs = [
-        (ec.mean(X), rounded(mean)),
-        (ec.covariance(X), rounded(covariance)),
-        (ec.pseudo_inverse(covariance), rounded(inverse)),
-        (ec.squared_euclidean(queries, mean), rounded(plain)),
-        (ec.euclidean(queries, mean), oracle.nearest(lambda: [ball(d).sqrt() for d in plain])),
-        (ec.squared_mahalanobis(queries, mean, covariance, singular="pseudo-inverse"), rounded(squared)),
-        (ec.whiten(queries, X[:2]), rounded(fractions(queries) @ fractions(X[:2]).T)),
-    ]
-    if oracle.to_flint(covariance).det():
-        pairs += [
-            (ec.mahalanobis(queries, mean, covariance), oracle.nearest(lambda: [ball(d).sqrt() for d in squared])),
-            (ec.log_density(queries, mean, covariance), oracle.nearest(log_densities)),
-            (ec.density(queries, mean, covariance), oracle.nearest(lambda: [log.exp() for log in log_densities()])),
-            (ec.whitening_matrix(covariance, "cholesky"), oracle.nearest(lambda: cholesky_inverse(covariance))),
-            (ec.whitening_map(covariance, inverse), rounded(inverse @ inverse)),
-        ]
-    for ours, theirs in pairs:
-        assert oracle.agree(ours, theirs)
-    return sum(int((~np.isnan(theirs)).sum()) for _, theirs in pairs)
+from tests.oracle import cholesky_inverse, fractions
+from tests.soak.comparisons import compare_functions
 
 
 @pytest.mark.parametrize("texture", generators.TEXTURES)

@@ -131,7 +131,7 @@ class Ball(Entries):
         # |1/(a + α) − 1/a| ≤ (|α|/|a|) / (|a| − |α|)
         size = abs(self.mid)
         radius = above(self.radius / size) / (size - self.radius)
-        return self.around(1 / self.mid, np.where(size > self.radius, radius, np.inf))
+        return self.around(1 / self.mid, np.where((self.radius < size) & (size < np.inf), radius, np.inf))
 
     def sqrt(self) -> Self:
         # |√(a + α) − √a| = |α| / (√(a + α) + √a) ≤ |α|/√a
@@ -176,7 +176,7 @@ class Ball(Entries):
 
     def is_within(self, share: float) -> Array:
         """Mark the entries that are known to within this share of their size."""
-        return np.asarray(self.radius < share * abs(self.mid))
+        return np.asarray((self.radius < share * abs(self.mid)) & np.isfinite(self.mid))
 
     def floors(self, limit: int) -> tuple[Array, Array]:
         """Bound the floor of each entry, clipped to ±limit, from both sides."""

@@ -41,11 +41,12 @@ def spectrum(matrix: Rational) -> Spectrum:
         raise LimitError(f"eigenvectors are limited to {MOST_FEATURES} features, and there are {size}")
     vectors, turned, orthogonal_bits = matrix.identity(), matrix, np.inf
     for _ in range(_MOST_ROUNDS):
-        # Scaling to the middle of the eigenvalues' range lets floats hold a spread of 1e600.
+        # Scaling to the middle of the eigenvalues' range lets floats hold a spread of 1e570.
         sizes = turned.diagonal().exponents()
         scaled = turned.scaled(np.array(-(sizes.max() + sizes.min()) // 2))
         diagonal = scaled.diagonal().nearest()[:, 0]
-        if not np.isfinite(diagonal).all() or diagonal.min() < 2.0**-990:
+        # Below this, underflow in `rest` could hide a coupling of more than 2^-115.
+        if not np.isfinite(diagonal).all() or diagonal.min() < 2.0**-960:
             break
         rest = (scaled - np.diag(diagonal)).nearest()
 

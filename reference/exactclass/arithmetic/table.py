@@ -27,6 +27,11 @@ class Table:
     floats: Array
     source: Any = None
 
+    def __post_init__(self) -> None:
+        # The memory may be the user's or a model's, and short cuts pass it on uncopied.
+        object.__setattr__(self, "floats", self.floats.view())
+        self.floats.setflags(write=False)
+
     def __len__(self) -> int:
         return len(self.floats)
 

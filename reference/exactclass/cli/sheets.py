@@ -254,7 +254,7 @@ class TextSheet(Sheet):
     def _are_exact(self, floats: Array, columns: Sequence[int]) -> bool:
         """Spot whole numbers. With at most 15 digits, nothing else rounds to one, save by underflow."""
         unusual = re.compile(r"\d{8}|[eE][-−]\d{3}")
-        if not (floats[:100] % 1 == 0).all() or not ((floats % 1 == 0) & (abs(floats) < 2**53)).all():
+        if not all(((part == np.rint(part)) & (abs(part) < 2**53)).all() for part in (floats[:100], floats)):
             return False
         rows = [row for row, line in enumerate(self._lines) if unusual.search(line)]
         return not (self.exact(rows, columns) - floats[rows]).numerators.any()

@@ -10,7 +10,7 @@ from ...arithmetic.ball import Ball
 from ...arithmetic.cloud import Cloud
 from ...arithmetic.covariances import Definite
 from ...arithmetic.entries import Array
-from ...arithmetic.floats import quietly
+from ...arithmetic.floats import UNIT, quietly
 from ...arithmetic.ladder import DOUBLES, EXACT, FLOATS, LONGS, ROUNDING, Arithmetic, Floats
 from ...arithmetic.table import Frame, Table, medians
 from ...formulas import distances, whitening
@@ -28,6 +28,11 @@ class Metric:
         self.frame = Frame(origin, (covariance or spherical(sample)).exponents)
         self._pair_frame = Frame(0 * origin, self.frame.exponents) if covariance else Frame.plain(rows.width)
         self._prepared: dict[Arithmetic, Any] = {}
+        # Any small number is sound here. One that covers an outlier's radius keeps it from blurring all distances.
+        self.relative_radius = 8 * UNIT
+        if covariance:
+            points = self.embedded(rows[:: len(rows) // 32 + 1])
+            self.relative_radius += float(np.fmin(64 * medians(points.radius / points.length), 2.0**-26))
 
     @property
     def deciding(self) -> Sequence[Arithmetic]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ...arithmetic import cloud
 from ...arithmetic.entries import Array
 from ...arithmetic.floats import quietly
 from ...arithmetic.table import Table
@@ -14,6 +15,7 @@ from .tree import Tree
 
 _PAIRS_AT_ONCE = 2**17
 _SAMPLED_SITES = 256
+_MOST_WILD_IN_FLOAT32 = 16
 
 
 class Search:
@@ -24,6 +26,8 @@ class Search:
         self._distortion = metric.distortion
         axes = _axes_for_a_tree(metric, sites, k)
         self._screen = Products(metric, sites) if axes is None else Tree(metric, sites, axes)
+        if axes is None and len(self._screen.wild) > _MOST_WILD_IN_FLOAT32:
+            self._screen = Products(metric, sites, cloud.DOUBLE)
 
     def candidates(self, queries: Table, k: int, slack: Array, stretch: float) -> Iterator[tuple[Array, Array, Array]]:
         """Yield queries' numbers, a column of sites for each, and which of those are not padding."""

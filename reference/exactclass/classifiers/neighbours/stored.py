@@ -8,7 +8,7 @@ import numpy as np
 
 from ...arithmetic.cloud import Format
 from ...arithmetic.entries import Array
-from ...arithmetic.floats import UNIT, gamma
+from ...arithmetic.floats import gamma
 from ...arithmetic.table import Table
 from .metric import Metric
 
@@ -39,12 +39,12 @@ class Stored:
     def of(cls, metric: Metric, rows: Table, form: Format) -> Self:
         cloud = metric.embedded(rows)
         points = np.ascontiguousarray(cloud.mid.T, dtype=form.dtype)
-        length, alpha = cloud.length, form.unit + 16 * UNIT
-        is_wild = ~(length + cloud.radius < 1 / form.floor)
-        points[is_wild] = 0
+        is_wild = ~(cloud.length + cloud.radius < 1 / form.floor)
+        if is_wild.any():
+            points = np.where(is_wild[:, None], 0, points)
         # Converting costs u·length. The part of the cloud's radius that grows with length goes into α too.
-        rest = np.maximum(cloud.radius - 8 * UNIT * length, 0) + form.floor
-        return cls(points, length, rest, is_wild, alpha)
+        rest = np.maximum(cloud.radius - metric.relative_radius * cloud.length, 0) + form.floor
+        return cls(points, cloud.length, rest, is_wild, form.unit + 2 * metric.relative_radius)
 
     def largest_rest(self) -> float:
         return float(self.rest.max(initial=0, where=~self.is_wild))

@@ -1,0 +1,1 @@
+"""The differential run against the independent oracle: `make soak`."""
