@@ -1,0 +1,61 @@
+"""Run `python -m tests.mutants [bounds] [kernel] [sample[=SIZE[,SEED]]]`.
+
+Kills are remembered in `.mutants`, so that a run can be resumed. Remove that file to start afresh.
+"""
+
+import random
+import sys
+import tomllib
+from collections import Counter
+from multiprocessing import get_context
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from tests.mutants import changes
+from tests.mutants.trial import Trials
+
+MEMORY = changes.ROOT / ".mutants"
+
+
+def chosen(group):
+    name, _, details = group.partition("=")
+    if name == "sample":
+        size, seed = map(int, [*(details or "1000").split(","), 0][:2])
+        population = list(changes.of_cosmic_ray([*changes.PACKAGES, changes.KERNEL]))
+        print(f"Drawing {size:,} of {len(population):,} mutants")
+        return random.Random(seed).sample(population, size)
+    return list(changes.of_bounds() if name == "bounds" else changes.of_cosmic_ray([changes.KERNEL]))
+
+
+def tried(mutant):
+    source = mutant.source()
+    name = mutant.name(source)
+    if name in equivalent or name in remembered:
+        return mutant, name, "equivalent" if name in equivalent else "killed"
+    return mutant, name, trials.outcome(mutant, source)
+
+
+if __name__ == "__main__":
+    groups = tomllib.loads(Path(__file__).with_name("equivalent.toml").read_text("utf-8"))["equivalent"]
+    equivalent = {name for group in groups for name in group["mutants"]}
+    MEMORY.touch()
+    remembered = set(MEMORY.read_text("utf-8").splitlines())
+    with TemporaryDirectory() as folder, MEMORY.open("a", encoding="utf-8", buffering=1) as memory:
+        trials = Trials(folder)
+        for group in sys.argv[1:] or ["bounds", "kernel", "sample"]:
+            mutants, counts = chosen(group), Counter()
+            for control in mutants[:: len(mutants) // 4 + 1]:
+                unchanged = (changes.ROOT / control.path).read_text("utf-8")
+                assert trials.outcome(control, unchanged) == "survived", f"tests fail on {control.path} as it is"
+            with get_context("fork").Pool() as pool:
+                for mutant, name, outcome in pool.imap_unordered(tried, mutants):
+                    counts[outcome] += 1
+                    if outcome == "survived":
+                        print(f"survived at line {mutant.line} of {name}", flush=True)
+                    elif outcome != "equivalent" and name not in remembered:
+                        print(name, file=memory)
+            print(
+                f"{group}: {len(mutants):,} mutants:",
+                ", ".join(f"{n:,} {what}" for what, n in counts.items()),
+                flush=True,
+            )
