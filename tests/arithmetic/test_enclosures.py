@@ -13,7 +13,7 @@ from hypothesis.extra.numpy import arrays
 from exactclass.arithmetic import cloud
 from exactclass.arithmetic.ball import Ball
 from exactclass.arithmetic.cloud import Cloud
-from exactclass.arithmetic.double_ball import DoubleBall, Magnified
+from exactclass.arithmetic.double_ball import DoubleBall
 from exactclass.arithmetic.entries import Undecided
 from exactclass.arithmetic.exact_moments import exact_moments
 from exactclass.arithmetic.float_moments import Tally, float_moments, long_moments
@@ -23,6 +23,7 @@ from exactclass.arithmetic.rational import Rational
 from exactclass.arithmetic.table import Frame, Table
 from exactclass.inputs.numbers import table
 from tests import oracle
+from tests.arithmetic.enclosing import cloud_holds, holds, holds_function, mid_and_radius
 from tests.oracle import fractions
 
 BITS = 80
@@ -37,28 +38,6 @@ any_float = st.one_of(
     st.floats(1.7e9, 1.7e9 + 1),
     st.floats(-900, 400),
 )
-
-
-@pytest.fixture(autouse=True)
-def _no_float_warnings():
-    with np.errstate(all="ignore"):
-        yield
-
-
-def mid_and_radius(number):
-    """Give exact midpoints and radii, and mark the balls that claim anything."""
-    if isinstance(number, LongBall):
-        unit = Fraction(1, 2**number.bits)
-        return number.mid * unit, number.radius * unit, np.ones(number.shape, dtype=bool)
-    known = np.logical_and.reduce([np.isfinite(part) for part in number.parts()])
-    *mids, radius = (fractions(np.where(known, part, 0)) for part in number.parts())
-    scale = Fraction(1, 2**Magnified.BITS) if isinstance(number, Magnified) else 1
-    return sum(mids) * scale, radius * scale, known
-
-
-def holds(number, exact):
-    mid, radius, known = mid_and_radius(number)
-    return number.shape == exact.shape and (abs(mid - exact) <= radius)[known].all()
 
 
 @st.composite
@@ -103,12 +82,6 @@ FUNCTIONS = {
     "log1p": (lambda x: x >= 0, lambda x: x.log1p()),
     "exp": (lambda x: x < 2000, lambda x: x.exp()),
 }
-
-
-def holds_function(result, x, function):
-    (mid,), (radius,), (known,) = (part.ravel() for part in mid_and_radius(result))
-    with ctx.workprec(4000):
-        return not known or not abs(function(oracle.ball(x)) - oracle.ball(mid)) > oracle.ball(radius)
 
 
 @pytest.mark.parametrize(
@@ -175,12 +148,6 @@ def test_certain_roundings_are_right(kind, data):
 def test_the_largest_is_always_a_contender(kind, data):
     number, x = data.draw(operand(kind, (3, 4)))
     assert number.contenders()[x == x.max(axis=0)].all()
-
-
-def cloud_holds(points, exact):
-    known = np.isfinite(points.radius)
-    gaps = fractions(points.mid[:, known].astype(float)) - exact[:, known]
-    return ((gaps**2).sum(axis=0) <= fractions(points.radius[known]) ** 2).all()
 
 
 @st.composite

@@ -15,7 +15,7 @@ import pytest
 from tests.mutants.changes import KERNEL, PACKAGES, ROOT
 
 # Tests past this much time are not run, so a mutant that only they would kill counts as a survivor.
-_SECONDS_OF_TESTS = 16
+_SECONDS_OF_TESTS = 24
 _LIBRARIES = "sympy flint pandas scipy.stats sklearn.discriminant_analysis sklearn.datasets sklearn.neighbors"
 
 

@@ -9,7 +9,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from .ball import Ball, above
+from .ball import Ball
 from .double_ball import DoubleBall
 from .entries import Array
 from .floats import SAFETY, SMALLEST, UNIT, gamma
@@ -101,7 +101,7 @@ class Cloud:
             length = other_length = _lengths(mid, self.mid.shape[-2], self.form)
         rounding = gamma(self.mid.shape[-2], self.form.unit)
         radius = length * (other.radius + rounding * other_length) + self.radius * (other_length + other.radius)
-        return Ball(mid[..., None, :], above(radius + self.form.floor)[..., None, :])
+        return Ball(mid[..., None, :], (radius * SAFETY + self.form.floor)[..., None, :])
 
     def tightened(self) -> Self:
         """Measure the lengths afresh."""

@@ -11,7 +11,7 @@ import numpy as np
 from .ball import Ball, above
 from .entries import Array, stacked
 from .exact_moments import exact_moments
-from .floats import SMALLEST, UNIT, gamma
+from .floats import UNIT, gamma
 from .long_ball import LongBall
 from .moments import Moments
 from .table import Table, medians
@@ -80,7 +80,8 @@ def _bulk(tallies: Sequence[Tally]) -> Moments:
     """Enclose the moments of all but the far rows, as a stack with one entry for each tally.
 
     Feature i of the computed D is a vector no longer than ℓ_i, and within ε_i of the true one: by the
-    subtraction's rounding, and that of the table's floats. Cauchy–Schwarz gives the rest.
+    subtraction's rounding, and that of the table's floats, whose underflow the floor covers.
+    Cauchy–Schwarz gives the rest.
     """
     centres, sums, squares = (
         np.array([getattr(each, part) for each in tallies]) for part in ("centres", "sums", "squares")
@@ -92,7 +93,7 @@ def _bulk(tallies: Sequence[Tally]) -> Moments:
     def length_and_error(squares: Array, counts: Array, centres: Array) -> tuple[Array, Array]:
         length = above(np.sqrt(squares * (1 + rounding)))
         is_exact = tallies[0].groups[0].source is None
-        of_floats = 0 if is_exact else np.sqrt(counts) * (UNIT * centres + 2 * SMALLEST)
+        of_floats = 0 if is_exact else np.sqrt(counts) * UNIT * centres
         return length, above(gamma(2) * length + of_floats)
 
     length, error = length_and_error(squares, counts, abs(centres))
