@@ -25,7 +25,7 @@ extra_javascript: [assets/katex/katex.min.js, assets/mathematics.js]
 markdown_extensions:
   - admonition
   - attr_list
-  - pymdownx.highlight
+  - pymdownx.highlight: { pygments_lang_class: true }
   - pymdownx.superfences
   - pymdownx.snippets: { check_paths: true }
   - pymdownx.arithmatex: { generic: true }
@@ -45,6 +45,7 @@ plugins:
             show_root_heading: true
             show_root_full_path: false
             show_bases: false
+            show_labels: false
             members_order: source
             heading_level: 3
 
@@ -53,7 +54,7 @@ validation:
   omitted_files: warn
 
 nav:
-  - index.md
+  - Home: index.md
   - Manual:
       - check.md
       - judge.md

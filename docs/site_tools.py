@@ -38,7 +38,7 @@ def _anchor(function):
 
 
 def _words(text):
-    return re.sub(r"_(\w)", r"<sub>\1</sub>", escape(text))
+    return re.sub(r"_(\w)", r"<sub>\1</sub>", re.sub(r"\^\((.*?)\)", r"<sup>\1</sup>", escape(text)))
 
 
 def _theorem_link(name):
@@ -63,11 +63,11 @@ def theorem(name):
     kind, parts = "Example" if result.sheet else "Theorem", []
     shown = sections(result, LATEX)
     symbols = [
-        rf'<span class="arithmatex">\({escape(line.mathematics)}\)</span> {line.remark}'
+        rf'<span class="arithmatex">\({escape(line.mathematics)}\)</span> ({line.remark})'
         for line in shown.pop("Symbols", ())
     ]
     for title, lines in shown.items():
-        parts += [f'<p class="heading">{title}</p>', *map(_line, lines)]
+        parts += [f'<p class="heading">{title}</p><div class="{title.lower()}">', *map(_line, lines), "</div>"]
     notes = {
         "Checked for": [result.scope],
         "Sizes:": ["; ".join(symbols)] * bool(symbols),
@@ -158,10 +158,8 @@ def formula_table():
     for formula in all_formulas():
         public, test = reached[formula.__name__]
         assert f"def {test}(" in tests
-        closest = min(
-            (name for name, formulas in about.items() if formula in formulas), key=lambda name: len(about[name])
-        )
-        rows.append((f"{_formula_link(formula)}<br>`{public}`", _theorem_link(closest), f"`{test}`"))
+        first = next(name for name, formulas in about.items() if formula in formulas)
+        rows.append((f"{_formula_link(formula)}<br>`{public}`", _theorem_link(first), f"`{test}`"))
     return _table(["Formula, and public name", "Theorem", "Test"], rows)
 
 

@@ -47,18 +47,19 @@ def hard_matrices(max_features: int = 5) -> st.SearchStrategy[Array]:
     return hard_problems("minimum-distance", max_features).map(lambda problem: problem.X)
 
 
-@st.composite
-def hard_problems(draw: st.DrawFn, /, method: str = "lda", max_features: int = 5, **options: Any) -> Problem:
-    """Draw such data in classes, with queries close to the boundaries of the model with these options.
+def hard_problems(method: str = "lda", max_features: int = 5, **options: Any) -> st.SearchStrategy[Problem]:
+    """Draw `(X, y, queries)`: a hard matrix in classes, and queries close to the model's boundaries.
 
-    The model is always defined on the data.
+    The options are the model's. It is always defined on the data.
     """
+    return _problems(choice(method, "method", tuple(CLASSIFIERS)), max_features, options)
+
+
+@st.composite
+def _problems(draw: st.DrawFn, method: str, max_features: int, options: dict[str, Any]) -> Problem:
     width = draw(st.integers(1, max_features))
     sizes = draw(st.lists(st.integers(width + 3, width + 20), min_size=2, max_size=4))
     sample = blobs(str(draw(st.integers(0, 2**32))), sizes, width, queries=8).mapped(draw(_distortions(width)))
-    case = Case(
-        choice(method, "method", tuple(CLASSIFIERS)), "numerical", "drawn", "", sample.X, sample.y, sample.queries
-    )
-    case = replace(case, options=options)
+    case = replace(Case(method, "numerical", "drawn", "", sample.X, sample.y, sample.queries), options=options)
     assume(truth(case, Standard(CONVENTIONS[method])) is not None)
     return Problem(sample.X, sample.y, with_close_calls(case, 2, draw(st.integers(0, 10))).inputs["queries"])

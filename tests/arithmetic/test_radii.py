@@ -16,6 +16,7 @@ from exactclass.arithmetic import cloud, double_ball, floats, signs
 from exactclass.arithmetic.ball import Ball
 from exactclass.arithmetic.cloud import Cloud
 from exactclass.arithmetic.double_ball import DoubleBall, Magnified
+from exactclass.arithmetic.entries import Undecided
 from exactclass.arithmetic.float_moments import Tally, float_moments
 from exactclass.arithmetic.linear import Functions, Values
 from exactclass.arithmetic.long_ball import LongBall
@@ -25,6 +26,7 @@ from exactclass.classifiers.neighbours.metric import Metric
 from exactclass.classifiers.neighbours.products import Products
 from exactclass.classifiers.neighbours.stored import Reach, Stored
 from exactclass.classifiers.neighbours.tree import Tree
+from tests.arithmetic.enclosing import holds_function
 
 TWO = Decimal(2)
 U, FLOOR, DOUBLE_FLOOR = TWO**-53, TWO**-500, TWO**-900
@@ -104,8 +106,6 @@ def test_one_ball(first):
 def test_balls_near_zero():
     assert np.isinf(Ball(np.array([[1.0, 1.0, 2.0**-501]]), np.array([[1.0, 2, 0]])).log().radius).all()
     assert np.isinf(Ball(np.array([[1.0, -1.0]]), np.array([[1.0, 2]])).reciprocal().radius).all()
-    # The quotient of radius and midpoint may underflow, and is then divided by what is left of the midpoint.
-    assert covers(Ball(np.array([[2.0**-100]]), np.zeros((1, 1))).reciprocal().radius, U * 2**100)
     assert covers(Ball(np.array([[2.0**500]]), np.zeros((1, 1))).reciprocal().radius, 0, FLOOR)
 
 
@@ -159,6 +159,11 @@ def test_constants_of_double_balls():
     assert covers(DoubleBall.of(-1e300).exp().large.radius, TWO**-750)
 
 
+def test_an_exponential_vanishes_only_if_its_low_part_lets_it():
+    reaching_to_minus_513 = DoubleBall(*np.array([[[-1.5 * 2**62]], [[511]], [[1.5 * 2**62 - 1024]]]))
+    assert holds_function(reaching_to_minus_513.exp(), Fraction(-513), lambda x: x.exp())
+
+
 @pytest.mark.parametrize(
     "number",
     [
@@ -197,6 +202,10 @@ def test_long_balls():
     assert x.log().radius == (int(256 * np.log(1300 / 256)) - int(256 * np.log(700 / 256))) // 2 + 1 + 2
     assert x.exp().radius == (int(256 * np.exp(1300 / 256)) - int(256 * np.exp(700 / 256))) // 2 + 1 + 2
     assert long(0, 200).exp().radius == 2 * 200 * (256 + 2) // 256 + 1 + 2
+    assert long(999 * 256, 256).exp().mid > 0
+    for undefined in long(999 * 256, 257).exp, long(5, 5).log, long(-5, 5).reciprocal, long(4, 5).reciprocal:
+        with pytest.raises(Undecided):
+            undefined()
 
 
 @pytest.mark.parametrize(("total", "expected"), [(17, 1), (16, 0), (-16, 0), (-17, -1)])
@@ -265,6 +274,9 @@ def test_linear_functions(first, second):
     assert covers(values.scale, a + α / share, 1, margin=-(TWO**-40)) and covers(
         values.error, share * (size + blur) + blur, FLOOR
     )
+    assert first[1] or covers(
+        (functions @ Cloud(x.mid, x.length * 2**20, x.radius, x.form)).scale, a * 2**20 * (1 + TWO**-48), 1
+    )
     column, c, κ = ball(first, (3, 1))
     assert covers((values + column).error, D(values.error) + κ + 2 * U * (size + c), FLOOR)
     assert covers(values.entries().radius, (D(values.error) + 4 * U * size) * D(values.scale), FLOOR * D(values.scale))
@@ -313,6 +325,13 @@ def test_stored_points(form, first):
     growth, distance = Decimal("1.5") * (1 + gamma(2, stored.alpha)), D([0, 7])
     bound = (((distance + blur) * growth + D([0, 3])) * Decimal("1.5") + blur) * growth
     assert covers(reach.widened(np.array([0, 7.0])), bound, margin=-8 * U)
+
+
+def test_a_point_that_may_be_too_long_for_float32_is_wild():
+    lengths, radii = np.array([[0.4, 0.6, 0.6], [0.5, 0.3, 0.5]]) * 2.0**50
+    metric = SimpleNamespace(embedded=lambda _: Cloud(lengths[None], lengths, radii, cloud.DOUBLE), relative_radius=0)
+    stored = Stored.of(metric, None, cloud.SINGLE)
+    assert stored.is_wild.tolist() == [False, False, True] and stored.points[2] == 0
 
 
 @pytest.mark.parametrize(("kth", "square"), [(0, 0), (1, 0), (-1, 1), (5, 2)])

@@ -101,6 +101,15 @@ def test_a_search_leaves_only_the_neighbours(offered, width, screen, disguise):
     assert offered["EXACT"] < 10
 
 
+@pytest.mark.parametrize("metric", ["euclidean", [[2, 1], [1, 2]]], ids=["euclidean", "mahalanobis"])
+@pytest.mark.parametrize("rows", [600, 6300])
+def test_an_outlier_does_not_blur_the_other_distances(metric, rows):
+    X, y = data(rows, 2)
+    X[-1] *= 1e14
+    model = ec.KNN(4, metric=metric).fit(X[300:], y[300:])
+    assert sum(batch.tied.sum() for batch in model.state.index.candidates(model.queries(X[:300]), 4)) < 5.1 * 300
+
+
 def test_copies_are_merged_and_ties_on_a_grid_are_seen_in_floats(offered):
     X, y = data(3000, 2)
     model = ec.KNN().fit(np.rint(X) / 4, y)

@@ -70,6 +70,7 @@ def test_terms_mean_what_the_shipped_numbers_compute():
         ((A @ W).T @ x, "(A W)ᵀ x", r"\left(A W\right)^{\mathsf{T}} x"),
         (inv(A).T, "(A⁻¹)ᵀ", r"\left(A^{-1}\right)^{\mathsf{T}}"),
         (x / (λ * λ), "x/(λ·λ)", r"\frac{x}{\lambda \cdot \lambda}"),
+        (x / 2 / λ, "x/2/λ", r"\frac{x}{2} \cdot \frac{1}{\lambda}"),
         (λ / 2 * λ, "(λ/2)·λ", r"\frac{\lambda}{2} \cdot \lambda"),
         (Fraction(-1, 2) * squared_length(x), "(-1/2)·‖x‖²", r"\left(-1/2\right) \cdot \left\lVert x\right\rVert^2"),
         (d2(x, symbol("μ_k", "p")), "d²(x, μ_k)", r"d^2(x, \mu _k)"),

@@ -67,7 +67,8 @@ class Sheet(Space):
         below, above = (sympy.sign(function.subs(variable, threshold * n / 10).evalf(30)) for n in (9, 11))
         if (below, above) != ((1, -1) if relation == "<" else (-1, 1)):
             raise ProofError(f"{TEXT.term(gap)} is not positive on that side of {threshold}")
-        self.findings.append(Finding((gap, ">", sympy.S.Zero, "exactly when", unknown, relation, threshold), remark))
+        parts = (gap, ">", sympy.S.Zero, "exactly when", unknown, relation, threshold)
+        self.findings.append(Finding(parts, f"for positive {TEXT.term(unknown)}: {remark}"))
 
 
 @dataclass(frozen=True, eq=False)

@@ -41,7 +41,7 @@ def distance_alone_fails() -> Sheet:
     q_1 = named("q_1(x)", discriminants.qda_score(x, μ_1, Σ_1, π_1))
     q_2 = named("q_2(x)", discriminants.qda_score(x, μ_2, Σ_2, 1 - π_1))
     edge = sqrt(Rational(24, 7) * log(Rational(5, 2)))
-    sheet.is_positive_when(q_1 - q_2, x, "<", edge, "QDA picks class 1 this near the mean, on either side")
+    sheet.is_positive_when(q_1 - q_2, x, "<", edge, "QDA picks class 1 this near the mean")
     return sheet
 
 

@@ -73,6 +73,10 @@ class Style:
                 return self._filled("squared_length", self.term(operands[1])), _POWER
             case "product" | "scale" | "entrywise":
                 return self._product(term), _PRODUCT
+            case "divide" if operands[0].operation == "divide" and "frac" in self.templates["divide"]:
+                # A fraction of fractions would be too small to read.
+                last = self._filled(operation, "1", self.term(operands[1]))
+                return self._filled("scale", self.term(operands[0]), last), _PRODUCT
             case "divide":
                 levels = (_SUM, _SUM) if "frac" in self.templates["divide"] else (_PRODUCT, _ATOM)
                 return self._filled(operation, *map(self._at, levels, operands)), _PRODUCT

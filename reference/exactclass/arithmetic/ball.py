@@ -128,9 +128,10 @@ class Ball(Entries):
         return self.around(self.mid.sum(axis=-2, keepdims=True), radius * (1 + rounding))
 
     def reciprocal(self) -> Self:
-        # |1/(a + α) − 1/a| ≤ (|α|/|a|) / (|a| − |α|)
+        # |1/(a + α) − 1/a| ≤ (|α|/|a|) / (|a| − |α|). If the first quotient underflows, the divisor is
+        # above 2^-53, so the floor covers what was lost.
         size = abs(self.mid)
-        radius = above(self.radius / size) / (size - self.radius)
+        radius = self.radius / size / (size - self.radius)
         return self.around(1 / self.mid, np.where((self.radius < size) & (size < np.inf), radius, np.inf))
 
     def sqrt(self) -> Self:

@@ -29,9 +29,12 @@ class Parameters:
 
     Attributes
     ----------
-    means : ndarray (classes, features)
-    covariances : ndarray (classes or 1, features, features), or None for Euclidean distance
-    priors : ndarray (classes,)
+    means : ndarray
+        One row for each class.
+    covariances : ndarray or None
+        A stack of matrices: one for each class, or one that all share. None for Euclidean distance.
+    priors : ndarray
+        One for each class.
     """
 
     means: Array

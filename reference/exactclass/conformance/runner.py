@@ -90,8 +90,10 @@ def check(
         By default, what the implementation shows on ordinary data.
     pin : dict
         Conventions to insist on, among "unbiased", "pooling", "ties" and "squared".
-    run, skip : glob or list of globs
+    run : glob or list of globs
         Which cases to run, such as "core/*".
+    skip : glob or list of globs
+        Which of those to leave out.
     expected_failures : dict
         A reason for each glob of cases that are known to fail.
     timeout : float

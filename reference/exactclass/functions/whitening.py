@@ -105,10 +105,12 @@ class Contour:
 
     Attributes
     ----------
-    centre : ndarray (features,)
-    axes : ndarray (features, features)
+    centre : ndarray
+        The mean.
+    axes : ndarray
         One unit vector in each column, longest axis first.
-    half_lengths : ndarray (features,)
+    half_lengths : ndarray
+        How far it reaches from the centre along each axis.
     """
 
     centre: Array

@@ -38,9 +38,13 @@ def judge(
         An exactclass model, fitted to the data that the implementation was fitted to.
     X
         The queries.
-    labels, probabilities, log_probabilities
-        The implementation's answers: any of them. Columns follow `model.classes_`, or a data frame's
-        column labels. With two classes, one column stands for the second class.
+    labels
+        The implementation's label for each query. Any of the three kinds of answer may be left out.
+    probabilities
+        Its probabilities. Columns follow `model.classes_`, or a data frame's column labels. With two
+        classes, one column stands for the second class.
+    log_probabilities
+        Their logs, in the same layout.
     precision : "float64" or "float32"
         What the implementation computes in. By default float32 if `X` or the answers have that dtype.
     pin : bool, or names among "unbiased", "pooling" and "ties"
