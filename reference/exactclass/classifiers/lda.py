@@ -16,9 +16,10 @@ from ..formulas import discriminants
 from ..inputs import options
 from ..inputs.labels import label_array, places_among
 from . import directions
-from .centroids import Discriminant, Fitted, Known
+from .centroids import Discriminant, Fitted
 from .estimates import Estimates
 from .gaussians import Gaussians
+from .known import Known
 
 
 class LDA(Discriminant):

@@ -10,9 +10,10 @@ from ..arithmetic.table import Table
 from ..formulas import distances
 from ..inputs import options
 from ..inputs.covariance import Treatment
-from .centroids import CentroidClassifier, Fitted, Known, class_names
+from .centroids import CentroidClassifier, Fitted, class_names
 from .estimates import Estimates
 from .gaussians import Gaussians
+from .known import Known
 
 _REMEDY = "metric='euclidean' needs no covariance, and QDA has shrinkage=, ridge= and singular='pseudo-inverse'"
 

@@ -10,9 +10,10 @@ from ..arithmetic.ladder import Arithmetic
 from ..arithmetic.table import Table
 from ..formulas.discriminants import qda_score
 from ..inputs import options
-from .centroids import Discriminant, Fitted, Known, class_names
+from .centroids import Discriminant, Fitted, class_names
 from .estimates import Estimates
 from .gaussians import Gaussians
+from .known import Known
 
 
 class QDA(Discriminant):

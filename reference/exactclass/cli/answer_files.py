@@ -10,8 +10,7 @@ from ..errors import InputError
 from ..judging.printing import Printing, sampled
 from . import cells, sheets
 from .datasets import Dataset, is_identifier, named_column, spare_columns
-from .layout import Hints
-from .sheets import Sheet
+from .sheets import Hints, Sheet
 
 _CLASS_COLUMN = re.compile(
     r"(?P<log>log[ ._]?)?(p|prob|proba|probability|posterior|\.pred)[ ._(](?P<label>.+?)\)?", re.I | re.S

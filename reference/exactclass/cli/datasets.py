@@ -13,8 +13,7 @@ from ..arithmetic.table import Table
 from ..classifiers.base import Training
 from ..errors import InputError
 from . import cells, sheets
-from .layout import Hints
-from .sheets import Sheet
+from .sheets import Hints, Sheet
 
 _IDENTIFIER = re.compile(
     r"(?i:id|idx|index|key|uuid|no\.?|nr\.?|#|row[ ._]?(names?|number|no|id)?|.*[ ._-]id|id[ ._-].*)"

@@ -10,7 +10,7 @@ from ..classifiers.neighbours.voting import WEIGHTS
 from ..errors import InputError
 from . import cells, sheets
 from .datasets import Dataset, spare_columns
-from .layout import Hints
+from .sheets import Hints
 
 _OPTIONS = (
     "k",

@@ -1,10 +1,7 @@
-"""Tables in CSV and .npy files."""
+"""Tables in text files."""
 
-import csv
 import re
-from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from pathlib import Path
@@ -12,14 +9,16 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..arithmetic.entries import Array
-from ..arithmetic.rational import Rational
-from ..arithmetic.rounding import nearest_quotient
-from ..arithmetic.table import Table
-from ..errors import InputError
-from ..inputs import numbers
-from ..progress import steps
-from . import cells, layout
+from ...arithmetic.entries import Array
+from ...arithmetic.rational import Rational
+from ...arithmetic.rounding import nearest_quotient
+from ...arithmetic.table import Table
+from ...errors import InputError
+from ...inputs import numbers
+from ...progress import steps
+from .. import cells
+from . import layout
+from .base import Sheet, naming
 from .layout import Hints
 
 _THOUSANDS = re.compile(r"\s*[-+−]?[1-9]\d{0,2},\d{3}\s*")
@@ -27,98 +26,6 @@ _USUAL = dict.fromkeys(b"0123456789+-.e ")
 _LONG_EXPONENT = re.compile(r"e[-+]?\d{3}")
 _CELLS_AT_ONCE = 2**17
 _TINY = re.compile(r"-(?<=[eE]-)\d{4}")
-
-
-class Sheet(ABC):
-    """Rows and columns, perhaps with a header."""
-
-    path: str
-    header: list[str] | None
-    width: int
-    is_text = False
-
-    @abstractmethod
-    def __len__(self) -> int: ...
-
-    @abstractmethod
-    def place(self, row: int) -> str:
-        """Name a row, for a message."""
-
-    @abstractmethod
-    def text(self, column: int) -> list[str]:
-        """Give one column's cells."""
-
-    @abstractmethod
-    def rows(self, rows: Sequence[int]) -> Iterator[list[str]]:
-        """Give the cells of some rows of data."""
-
-    @abstractmethod
-    def table(self, columns: Sequence[int]) -> Table:
-        """Take some columns as exact numbers."""
-
-    @abstractmethod
-    def floats(self, columns: Sequence[int]) -> Array:
-        """Take some columns as floats, among which NaN and infinities may be."""
-
-    def column_name(self, column: int) -> str:
-        return repr(self.header[column]) if self.header and self.header[column] else str(column + 1)
-
-
-def read(path: str, hints: Hints, decimal_comma: bool = False) -> Sheet:
-    """Open a .npy file, or a text file in UTF-8."""
-    with _naming(path):
-        sheet = ArraySheet(path) if path.lower().endswith(".npy") else TextSheet(path, hints, decimal_comma)
-    if not len(sheet):
-        raise InputError(f"{path} has no rows of data")
-    return sheet
-
-
-@contextmanager
-def _naming(path: str) -> Iterator[None]:
-    try:
-        yield
-    except UnicodeDecodeError:
-        raise InputError(f"{path} is not UTF-8 text: save it as CSV UTF-8") from None
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
-    except csv.Error as error:
-        raise InputError(f"{path} is not a CSV file: {error}") from None
-
-
-class ArraySheet(Sheet):
-    """A .npy file. It is mapped, so it is never unpickled and a false size costs no memory."""
-
-    def __init__(self, path: str) -> None:
-        try:
-            array = np.asarray(np.lib.format.open_memmap(path, mode="r"))
-        except (ValueError, OverflowError) as error:
-            raise InputError(f"{path} is not a .npy file of plain numbers or text: {error}") from None
-        if array.ndim not in (1, 2) or array.dtype.names:
-            raise InputError(f"{path} must hold a plain array of 1 or 2 dimensions, not {array.dtype} {array.shape}")
-        self._array = array if array.ndim == 2 else array[:, None]
-        self.path, self.header, self.width = path, None, self._array.shape[1]
-
-    def __len__(self) -> int:
-        return len(self._array)
-
-    def place(self, row: int) -> str:
-        return f"{self.path}, row {row + 1}"
-
-    def text(self, column: int) -> list[str]:
-        values = self._array[:, column].tolist()
-        return [value.decode(errors="backslashreplace") if isinstance(value, bytes) else str(value) for value in values]
-
-    def rows(self, rows: Sequence[int]) -> Iterator[list[str]]:
-        return ([str(value) for value in self._array[row].tolist()] for row in rows)
-
-    def _columns(self, columns: Sequence[int]) -> Array:
-        return self._array if list(columns) == list(range(self.width)) else self._array[:, columns]
-
-    def table(self, columns: Sequence[int]) -> Table:
-        return numbers.table(self._columns(columns), self.path)
-
-    def floats(self, columns: Sequence[int]) -> Array:
-        return self._columns(columns)
 
 
 @dataclass(frozen=True, eq=False)
@@ -179,7 +86,7 @@ class TextSheet(Sheet):
         return f"{self.path}, line {self._line_numbers[row]}"
 
     def rows(self, rows: Sequence[int]) -> Iterator[list[str]]:
-        with _naming(self.path):
+        with naming(self.path):
             for row, record in zip(
                 rows, layout.split((self._lines[row] for row in rows), self._separator), strict=False
             ):

@@ -1,0 +1,58 @@
+"""What the commands ask of a table in a file."""
+
+import csv
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from ...arithmetic.entries import Array
+from ...arithmetic.table import Table
+from ...errors import InputError
+
+
+class Sheet(ABC):
+    """Rows and columns, perhaps with a header."""
+
+    path: str
+    header: list[str] | None
+    width: int
+    is_text = False
+
+    @abstractmethod
+    def __len__(self) -> int: ...
+
+    @abstractmethod
+    def place(self, row: int) -> str:
+        """Name a row, for a message."""
+
+    @abstractmethod
+    def text(self, column: int) -> list[str]:
+        """Give one column's cells."""
+
+    @abstractmethod
+    def rows(self, rows: Sequence[int]) -> Iterator[list[str]]:
+        """Give the cells of some rows of data."""
+
+    @abstractmethod
+    def table(self, columns: Sequence[int]) -> Table:
+        """Take some columns as exact numbers."""
+
+    @abstractmethod
+    def floats(self, columns: Sequence[int]) -> Array:
+        """Take some columns as floats, among which NaN and infinities may be."""
+
+    def column_name(self, column: int) -> str:
+        return repr(self.header[column]) if self.header and self.header[column] else str(column + 1)
+
+
+@contextmanager
+def naming(path: str) -> Iterator[None]:
+    """Turn a failure to read into a message that names the file."""
+    try:
+        yield
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text: save it as CSV UTF-8") from None
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    except csv.Error as error:
+        raise InputError(f"{path} is not a CSV file: {error}") from None
