@@ -20,7 +20,7 @@ COMMANDS = {
     "check my_lda:MyLDA --method lda --run core/*": (1, "the score without log π"),
     "check numpy --run core/*": (0, "numpy"),
     "vectors vectors --method covariance": (0, "vectors"),
-    "prove whitened-distance": (0, "whitened-distance"),
+    "prove whitened-distance": (0, "Proved for every p"),
     "check sklearn": (2, "pip install scikit-learn"),
     "check scipy": (2, "pip install scipy"),
     "check faiss": (2, "pip install faiss-cpu"),

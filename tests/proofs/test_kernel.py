@@ -6,13 +6,14 @@ import random
 from functools import reduce
 from itertools import pairwise, product
 from operator import matmul
+from unittest.mock import ANY
 
 import numpy as np
 import pytest
 
 from exactclass_proofs.checks.numeric import NumericSpace
 from exactclass_proofs.kernel.axioms import AXIOMS
-from exactclass_proofs.kernel.facts import Fact, assume, axiom, derive
+from exactclass_proofs.kernel.facts import Fact, assume, axiom, derive, implies
 from exactclass_proofs.kernel.normal_form import normal_form
 from exactclass_proofs.kernel.terms import (
     Claim,
@@ -142,6 +143,10 @@ def test_axioms_hold_on_exact_matrices_of_every_shape_they_accept(name):
     assert tested >= 5
 
 
+def test_the_exponential_of_a_scalar_is_positive():
+    assert implies(axiom("exponential", [x, a])[-1].claim, greater(a.exp(), 0))
+
+
 def test_functions_of_different_sizes_or_arguments_are_different_letters():
     pairs = [
         (identity("p").trace(), identity("q").trace()),
@@ -160,6 +165,16 @@ def test_functions_of_different_sizes_or_arguments_are_different_letters():
 
 HOLE, SCALAR_HOLE = symbol("hole", "p", "p"), symbol("hole")
 COMMUTE, POSITIVE, NONNEGATIVE = assume(equal(A @ B, B @ A)), assume(greater(a, 0)), assume(at_least(a, 0))
+
+
+class EqualToAll(type):
+    def __eq__(cls, other):
+        return True
+
+
+def test_a_claim_implies_none_of_another_shape():
+    scalar, matrix = equal(a, 0), equal(a * A.identity(), 0)
+    assert not implies(scalar, matrix) and not implies(matrix, scalar)
 
 
 def test_a_certificate_proves_and_remembers_its_grounds():
@@ -191,6 +206,9 @@ def test_a_certificate_proves_and_remembers_its_grounds():
         lambda: axiom("one_sided_inverse", [x.T, x], [assume(equal(x.T @ x, 1))]),
         lambda: axiom("positive_number", [a], [type("Forged", (), {"claim": greater(a, 0)})()]),
         lambda: Fact(equal(0, 1), frozenset(), frozenset(), object()),
+        lambda: Fact(equal(0, 1), frozenset(), frozenset(), ANY),
+        lambda: axiom("positive_number", [a], [EqualToAll("Forged", (), {"claim": greater(a, 0)})()]),
+        lambda: axiom("one_sided_inverse", [A, B], [assume(equal(A @ B - A.identity(), 0))] * 2),
         lambda: greater(x, y),
         lambda: equal(A, x),
         lambda: equal(A, 1),
