@@ -1,10 +1,15 @@
 """Imports point one way only."""
 
 import ast
+import pkgutil
+from dataclasses import fields, is_dataclass
+from importlib import import_module
 from importlib.util import resolve_name
 from pathlib import Path
 
 import pytest
+
+from exactclass.arithmetic.entries import Array
 
 ROOT = Path(__file__).parents[1]
 # Each may import those before it.
@@ -43,3 +48,13 @@ def test_the_proofs_see_only_the_formulas_and_the_kernel_trusts_nothing_else():
 
 def test_the_oracle_of_the_tests_is_independent():
     assert not any(package.startswith("exactclass") for package, *_ in imports(ROOT / "tests/oracle.py", "."))
+
+
+def test_records_cannot_change_and_those_with_arrays_compare_by_identity():
+    """Models, reports and caches share their parts."""
+    for package in "arithmetic", "classifiers", "judging":
+        path = import_module(f"exactclass.{package}").__path__
+        for module in pkgutil.walk_packages(path, f"exactclass.{package}."):
+            for record in filter(is_dataclass, vars(import_module(module.name)).values()):
+                assert record.__dataclass_params__.frozen, record
+                assert not (record.__dataclass_params__.eq and Array in [each.type for each in fields(record)]), record

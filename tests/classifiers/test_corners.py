@@ -78,3 +78,16 @@ def test_an_outlier_or_a_tiny_metric_leaves_few_candidates(width, outlier, scale
     X[7, 0] = outlier
     model = ec.KNN(3, metric=scale * (np.eye(width) + 1)).fit(X, np.arange(4000) % 2)
     assert max(len(batch.sites) for batch in model.state.index.candidates(model.queries(X[8:99]), 3)) < 8
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64" or platform.system() != "Linux", reason="uses glibc's x86 constants")
+@pytest.mark.parametrize("flag", [0x8000, 0x40], ids=["flush-to-zero", "denormals-are-zero"])
+def test_a_processor_that_drops_subnormals_is_refused(flag):
+    maths, usual = ctypes.CDLL(ctypes.util.find_library("m")), (ctypes.c_uint32 * 8)()
+    maths.fegetenv(usual)
+    with pytest.raises(RuntimeError, match="flushed to zero"):
+        maths.fesetenv((ctypes.c_uint32 * 8)(*usual[:7], usual[7] | flag))
+        try:
+            ec.mean([[0], [0], [1]])
+        finally:
+            maths.fesetenv(usual)

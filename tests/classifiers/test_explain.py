@@ -1,4 +1,5 @@
 import json
+from fractions import Fraction
 from html.parser import HTMLParser
 from math import log
 
@@ -76,3 +77,61 @@ def test_the_command(run):
     (neighbour,) = json.loads(run(command + "1 --json").out)["tables"]["Neighbours"]
     assert (neighbour["training row"], neighbour["squared distance"]) == (1, 0.01)
     assert "--row must be from 1 to 2" in run(command + "3").err
+
+
+def test_the_whole_text_for_minimum_distance():
+    model = ec.MinimumDistance.from_parameters([[9, 9, 9, 9], [1, 1, 1, 1], [2, 5, 4, 3]])
+    assert str(model.explain([1, 1, 1, 2])).splitlines() == [
+        "1 wins, ahead of 2 by 13 in score.",
+        "The score is minus half the squared distance, so the nearest mean wins.",
+        "",
+        "Classes",
+        "  class  squared distance",
+        "  0      241",
+        "  1      1",
+        "  2      27",
+        "",
+        "Directions that separate 1 and 2",
+        "  direction  share of d² between the means",
+        "  x1         0.533333",
+        "  x2         0.3",
+        "  x3         0.133333",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("axis", "words"),
+    [
+        ([3, -4, 0, 0], "0.80 x1 − 0.60 x0"),
+        ([2, 3, -6, 0], "0.86 x2 − 0.43 x1 − 0.29 x0"),
+        ([2, 4, 5, 6], "0.67 x3 + 0.56 x2 + 0.44 x1 …"),
+        ([1000, 6, 4, 0], "1.00 x0 + 0.01 x1"),
+    ],
+)
+@pytest.mark.parametrize("scale", [1, Fraction(1, 10**700), 10**700], ids=["plain", "tiny", "huge"])
+def test_a_direction_in_words(axis, words, scale):
+    axis = np.array(axis, dtype=object)
+    covariance = (np.eye(4, dtype=object) + np.outer(axis, axis)) * scale
+    model = ec.QDA.from_parameters([axis, 0 * axis], [np.eye(4, dtype=object) * scale * 100, covariance])
+    assert model.explain([0] * 4).tables["Directions that separate 1 and 0"][0] == {
+        "direction": words,
+        "share of d² between the means": 1,
+    }
+
+
+def test_scores_and_margins_among_three_classes():
+    model = ec.LDA.from_parameters([[0], [9], [2]], [[1]])
+    explanation = model.explain([1.5])
+    assert column(explanation, "Classes", "score less the winner's") == [-1, -28, 0] and explanation.margin == 1
+    assert explanation.sentences == ["2 wins, ahead of 0 by 1 in score.", "The nearest mean is that of 2."]
+    assert ec.KNN(6).fit([[0]] * 6, list("abbccc")).explain([1]).sentences == [
+        "'c' wins, ahead of 'b' by 0.166667 in vote share."
+    ]
+
+
+@pytest.mark.parametrize(("weights", "rule"), [("distance", "1/d"), ("squared-distance", "1/d²")])
+@pytest.mark.parametrize(("k", "title"), [(25, "Neighbours"), (26, "The nearest 25 neighbours")])
+def test_many_weighted_neighbours(weights, rule, k, title):
+    explanation = ec.KNN(k, weights).fit(np.arange(30)[::-1, None], [0] * 30).explain([-1e-200])
+    assert column(explanation, title, "training row") == list(range(29, 4, -1))
+    assert explanation.sentences == ["0 is the only class.", f"Each vote weighs {rule}."]

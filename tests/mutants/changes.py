@@ -35,8 +35,11 @@ class Mutant:
     def name(self, source):
         """Give the file and the changed line, which outlast edits elsewhere."""
         old, new = (ROOT / self.path).read_text("utf-8").splitlines(), [*source.splitlines(), ""]
-        before, after = next((a.strip(), b.strip()) for a, b in zip(old, new, strict=False) if a != b)
-        return f"{Path(self.path).name}: {f'without {before}' if before.startswith('@') else after}"
+        index = next(index for index, pair in enumerate(zip(old, new, strict=False)) if pair[0] != pair[1])
+        before, after = old[index].strip(), new[index].strip()
+        is_removal, repeats = before.startswith("@") and not after.startswith("@"), old[:index].count(old[index])
+        change = f"without {before}" if is_removal else after
+        return f"{Path(self.path).name}: {change}" + f" ({repeats + 1})" * bool(repeats)
 
 
 def _files(folders):

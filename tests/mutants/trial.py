@@ -43,10 +43,11 @@ class Trials:
         sys.pycache_prefix, sys.dont_write_bytecode = f"{folder}/bytecode", False
 
     def _chosen(self, mutant):
-        """Group by file the tests of the line; for a constant or a cached result, of its whole module."""
+        """Group by file the tests of the line; for a constant or a cached result, of its module and package."""
         by_line = self._tests[mutant.path]
         own = by_line.get(mutant.line, set())
-        tests = own if len(own) > 4 else set().union(*by_line.values()) or set(self._seconds)
+        related = (test for test in self._seconds if _is_about(test, mutant.path))
+        tests = own if len(own) > 4 else set(related).union(*by_line.values()) or set(self._seconds)
         turns, costs = Counter(), {}
         for test in sorted(tests, key=lambda test: (self._seconds[test], test)):
             # Each test function gets its share of the time, however many parameters it has.
@@ -85,5 +86,5 @@ class Trials:
 
 
 def _is_about(test, path):
-    """Tell whether a test is in the folder that mirrors a source file's package."""
-    return test.split("/")[1] in path.split("/")[:3]
+    """Tell whether a test is in the folder that mirrors a source file's package, or is about all of them."""
+    return test.split("/")[1] in path.split("/")[:3] or test.startswith(("tests/test_budgets", "tests/test_imports"))

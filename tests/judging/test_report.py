@@ -1,0 +1,82 @@
+"""What a report says, and where its verdicts change."""
+
+from decimal import Decimal
+
+import numpy as np
+import pytest
+from scipy.special import expit
+
+import exactclass as ec
+
+LINE = ec.LDA.from_parameters([[1], [5]], [[1]], classes=["a", "b"])  # the log-odds of b are 4(x − 3)
+
+
+@pytest.mark.parametrize("kind", ["probabilities", "log_probabilities"])
+@pytest.mark.parametrize("side", [-1, 1])
+def test_the_reported_allowance_is_where_the_verdict_changes(kind, side):
+    truth = (np.log if kind == "log_probabilities" else float)(expit(-1))
+
+    def judged(gap):
+        return ec.judge(LINE, [[2.75]], precision="float32", **{kind: [truth + side * gap]})
+
+    (mistake,) = judged(0.1).mistakes
+    assert (mistake.label, mistake.right, mistake.margin) == ("b", pytest.approx(truth), pytest.approx(0.1))
+    assert [judged(share * mistake.allowance).verdicts.item() for share in (0.999, 1.001)] == ["rounding", "wrong"]
+
+
+def test_the_text():
+    report = ec.judge(
+        LINE, [[3], [4], [0], [3]], ["a", "a", "c", "b"], [[0.5, 0.5], [0.02, 0.98], [1, 0], [0.375, 0.5]], digits=2
+    )
+    assert report.lines(first_row=1, limit=None) == [
+        "WRONG: 3 of 4 rows are off by more than float64 rounding explains.",
+        "  labels: 2 exact, 2 wrong",
+        "  probabilities: 1 exact, 2 rounding, 1 wrong (allowing for 2 printed digits)",
+        "  row 2: answered 'a', should be 'b': score margin 4",
+        "  row 3: answered 'c', should be 'a': that is not a class",
+        "  row 4: probability of 'a' is 0.375, should be 0.5: off by 0.125, where rounding explains 0.005",
+    ]
+    assert [mistake["row"] for mistake in report.as_dict(first_row=5)["mistakes"]] == [6, 7, 8]
+    assert report.as_dict()["mistakes"][0]["row"] == 1
+    lines = str(ec.judge(LINE, [[4]] * 13, ["a"] * 13)).splitlines()
+    assert lines[-2:] == ["  row 9: answered 'a', should be 'b': score margin 4", "  and 3 more wrong answers"]
+    assert "printed" not in str(ec.judge(LINE, [[3]], probabilities=[[Decimal("0.5")] * 2]))
+
+
+def test_shares_within_their_ranges_must_still_sum_to_one():
+    model = ec.KNN(1).fit([[-1], [1]], [0, 1])
+    # The range of each is 0 to 1, and the total may be off by a 1024th of the two.
+    reports = [
+        ec.judge(model, [[1e-17]], probabilities=[[0.5, 0.5 + extra]], pin=True) for extra in (0.0019, 0.002, -0.002)
+    ]
+    assert [report.ok for report in reports] == [True, False, False]
+    assert "the probabilities do not sum to 1" in str(reports[1])
+
+
+def test_on_hopeless_input_only_a_close_probability_passes():
+    model = ec.LDA.from_parameters([[1e7 + 1], [1e7 + 5]], [[1]])
+    report = ec.judge(model, [[1e7 + 3]] * 3, probabilities=[0.509, 0.511, np.nan], precision="float32")
+    assert report.verdicts.tolist() == ["rounding", "inconclusive", "inconclusive"]
+    assert str(report).startswith("INCONCLUSIVE: 2 of 3 rows")
+
+
+def test_a_class_that_underflows_still_counts_if_rounding_can_revive_it():
+    model = ec.LDA.from_parameters([[-1, 1e6], [1, -1e6]], [[1, 0], [0, 1e12]])
+    for far, verdict in (0, "wrong"), (1e9, "inconclusive"):
+        report = ec.judge(model, [[far + 400, far * 1e6]], probabilities=[[1, 0]], precision="float32")
+        assert report.verdicts.item() == verdict
+
+
+@pytest.mark.parametrize(("unbiased_rows", "expected"), [(6, False), (7, True)])
+def test_another_convention_is_named_only_if_it_halves_the_mistakes(unbiased_rows, expected):
+    X, y, queries = [[0], [2], [4], [6]], [0, 0, 1, 1], np.linspace(3.1, 4, 9)[:, None]
+    slopes = np.where(np.arange(9) < unbiased_rows, 2, 4)
+    report = ec.judge(ec.LDA().fit(X, y), queries, probabilities=expit(slopes * (queries[:, 0] - 3)))
+    assert report.options["unbiased"] == expected and not report.notes
+
+
+@pytest.mark.parametrize("digits", [0, 401, 1.5])
+def test_digits_out_of_range(digits):
+    assert all(ec.judge(LINE, [[3]], probabilities=[0.5], digits=each).ok for each in (1, 400))
+    with pytest.raises(ec.InputError, match="from 1 to 400"):
+        ec.judge(LINE, [[3]], probabilities=[0.5], digits=digits)
