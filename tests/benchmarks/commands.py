@@ -24,7 +24,8 @@ print((model.predict(queries) == answers.y).all())
 
 
 def python(*words):
-    environment = os.environ | {"PYTHONPATH": os.getcwd()}
+    # An installed package has its bytecode cached, as the peers do.
+    environment = os.environ | {"PYTHONPATH": os.getcwd(), "PYTHONDONTWRITEBYTECODE": ""}
     return partial(
         subprocess.run, [sys.executable, *words], cwd=FOLDER.name, capture_output=True, text=True, env=environment
     )
@@ -91,6 +92,6 @@ def vectors():
     return Race(exactclass("vectors vectors"), succeeds)
 
 
-@benchmark("Command: import exactclass")
+@benchmark("Command: import exactclass, and load the models")
 def start_up():
-    return Race(python("-c", "import exactclass"), succeeds, {"import numpy": python("-c", "import numpy")})
+    return Race(python("-c", "from exactclass import LDA"), succeeds, {"import numpy": python("-c", "import numpy")})

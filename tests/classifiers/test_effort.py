@@ -1,15 +1,17 @@
 """The cheap rungs settle what they should. A fault in one of them would otherwise only cost time."""
 
 from collections import Counter
+from fractions import Fraction
 
 import numpy as np
 import pytest
+from flint import ctx
 
 import exactclass as ec
 from exactclass.arithmetic import ladder
 from exactclass.classifiers import estimates
 from exactclass.classifiers.neighbours import products, tree
-from tests import generators
+from tests import generators, oracle
 
 RUNGS = {getattr(ladder, name): name for name in vars(ladder) if isinstance(getattr(ladder, name), ladder.Arithmetic)}
 MODELS = [
@@ -67,6 +69,15 @@ def test_double_balls_round_ordinary_values(offered, make, disguise):
     for method in model.predict_proba, model.predict_log_proba, model.squared_distances, model.expected_costs:
         method(np.vstack([X, X[0] + 12 * (X[:30] - X[0])]))
     assert offered["DOUBLES"] == 4 * 330 and offered["CAREFUL_DOUBLES"] < 33 and not offered["EXACT"]
+
+
+def test_a_tiny_posterior_near_halfway_needs_no_longer_solve(offered):
+    halfway = (1 + Fraction(1, 2**53) + Fraction(1, 2**120)) / 2**900
+    with ctx.workprec(400):
+        log_odds = Fraction(int((oracle.ball(halfway).log() * 2**200).floor().unique_fmpz()), 2**200)
+    model = ec.LDA.from_parameters([[-1.5], [1.5]], [[3]])
+    assert model.predict_proba([[log_odds]]).tolist() == [[1, (1 + 2.0**-52) * 2.0**-900]]
+    assert offered["SMALL_LONGS"] and not offered["LONGER"]
 
 
 @pytest.mark.parametrize("make", MODELS)

@@ -20,6 +20,6 @@ def test_distances(method, texture):
         X, y, queries = generators.sample(rng, texture)
     model = (ec.LDA if method == "lda" else ec.QDA)(singular="pseudo-inverse").fit(X, y)
     truth = oracle.Gaussians.fit(method, X, y).squared_distances(queries).T
-    for rung in ladder.SINGLES, *ladder.DECIDING[:-1], ladder.LONGER:
+    for rung in ladder.SINGLES, *ladder.DECIDING[:-1], ladder.SMALL_LONGS, ladder.LONGER:
         with np.errstate(all="ignore"):
             assert holds(model.distances_in(rung, model.queries(queries)), truth)

@@ -74,11 +74,14 @@ class Doubles(Arithmetic):
         return shifted.scaled(frame.exponents) if frame.is_scaled else shifted
 
 
+@dataclass(frozen=True, eq=False)
 class Longs(Arithmetic):
     """Long balls."""
 
+    spare_bits: int = 32
+
     def number(self, values: Any) -> LongBall:
-        return LongBall.of(values, self.bits + 32)
+        return LongBall.of(values, self.bits + self.spare_bits)
 
 
 SINGLES = Floats(bits=0, block_entries=2**17, is_careful=False, form=cloud.SINGLE)
@@ -87,12 +90,14 @@ CAREFUL_FLOATS = Floats(bits=0, block_entries=2**16)
 DOUBLES = Doubles(bits=80, block_entries=2**17, is_careful=False)
 CAREFUL_DOUBLES = Doubles(bits=80, block_entries=2**16)
 LONGS = Longs(bits=192, block_entries=2**15)
-# Enough to see that a result rounds to 0, or to a subnormal.
+# A tiny posterior needs many places after the point, but no more accurate a solve.
+SMALL_LONGS = Longs(bits=192, block_entries=2**13, spare_bits=1088)
+# Enough to see that a difference rounds to 0, or to a subnormal.
 LONGER = Longs(bits=1248, block_entries=2**13)
 EXACT = Arithmetic(bits=0, block_entries=2**13)
 
 DECIDING = (FLOATS, CAREFUL_FLOATS, DOUBLES, CAREFUL_DOUBLES, LONGS, EXACT)
-ROUNDING = (DOUBLES, CAREFUL_DOUBLES, LONGS, LONGER, EXACT)
+ROUNDING = (DOUBLES, CAREFUL_DOUBLES, LONGS, SMALL_LONGS, LONGER, EXACT)
 
 Rows: TypeAlias = slice | Array
 # Runs the formulas in one arithmetic on some of the rows. The result has one column for each.
