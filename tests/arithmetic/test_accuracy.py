@@ -8,11 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import exactclass as ec
-from exactclass.arithmetic import elementary, rank, spectrum
+from exactclass.arithmetic import cholesky, elementary, ladder, rank, spectrum
 from exactclass.arithmetic.ball import Ball
 from exactclass.arithmetic.diagonal import RoundedDiagonal
 from exactclass.arithmetic.double_ball import DoubleBall
-from exactclass.arithmetic.rational import Rational
+from exactclass.arithmetic.rational import Rational, lowest_bits
 from tests.arithmetic.enclosing import holds, mid_and_radius
 from tests.oracle import fractions
 
@@ -79,3 +79,37 @@ def test_sums_of_columns_are_found_without_an_exact_solve(monkeypatch):
     assert np.flatnonzero(rank.independent_columns(Rational.of(rows @ rows.T), 6)).tolist() == [1, 2, 4]
     primes = rank._primes()
     assert [2**31 - next(primes) for _ in range(4)] == [1, 19, 61, 69]
+
+
+@pytest.mark.parametrize("whole", [-64, -9, -2, -1, 0, 1, 2, 5, 30, 700])
+def test_logs_and_exponentials_ask_for_the_bits_that_their_bounds_need(whole, monkeypatch):
+    asked, context = [], elementary._context
+    monkeypatch.setattr(elementary, "_context", lambda bits: asked.append(bits) or context(bits))
+    elementary.fixed_exp(whole << 64, 64)
+    elementary.fixed_log.__wrapped__(*(Fraction(2) ** whole).as_integer_ratio(), 64)
+    of_size, of_result = len(f"{abs(whole) + 2:b}"), (whole + 1) * (2 if whole >= 0 else 1)
+    assert asked == [64 + of_result + of_size, 64 + of_size]
+
+
+@pytest.mark.parametrize(("size", "factor"), [(1, 4), (3, 8), (4, 16), (9, 32)])
+def test_the_bound_on_a_cholesky_whitening(size, factor):
+    lower = np.tril(np.random.default_rng(0).integers(-9, 9, (size, size)))
+    for gain in 70, 71:
+        assert (
+            cholesky._error(Rational.of(lower), gain).fractions() * 2**gain == factor * abs(lower).sum(axis=0)
+        ).all()
+
+
+@given(st.integers(-(2**52), 2**52 - 1), st.integers(-1074, 970))
+def test_the_lowest_bit(half, exponent):
+    assert lowest_bits(np.array([(2 * half + 1) * 2.0**exponent, 0])).tolist() == [exponent, 1024]
+
+
+def test_a_row_that_no_rung_settles_is_refused():
+    with pytest.raises(ec.LimitError, match="row 2 is not settled by 192 bits"):
+        ladder.climb(
+            [ladder.FLOATS, ladder.DOUBLES, ladder.LONGS],
+            np.ones(4, dtype=bool),
+            1,
+            lambda _, rows: np.arange(4)[rows] < 2,
+        )

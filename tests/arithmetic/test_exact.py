@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from exactclass import LimitError
-from exactclass.arithmetic import elementary, integers
+from exactclass.arithmetic import elementary, integers, signs
 from exactclass.arithmetic.closed_forms import exp, log, reciprocal, sign, sqrt
 from exactclass.arithmetic.elimination import Eliminated
 from exactclass.arithmetic.rank import independent_columns
@@ -124,3 +124,19 @@ def test_halfway_goes_to_even_and_the_least_excess_goes_up(halfway, even, above)
     disguised = (sqrt(Fraction(2)) + sqrt(Fraction(8))) * reciprocal(sqrt(Fraction(18))) * halfway
     assert nearest_float(disguised) == even == -nearest_float(-disguised)
     assert nearest_float(disguised + exp(Fraction(-(10**9)))) == above
+    assert nearest_float(disguised - exp(Fraction(-(10**9)))) == np.nextafter(above, 0)
+
+
+def test_a_disguised_zero_rounds_to_zero_and_a_log_subtracts():
+    assert str(nearest_float(sqrt(Fraction(8)) - 2 * sqrt(Fraction(2)))) == "0.0"
+    assert nearest_float(1 - log(Fraction(2))) == 0.3068528194400547
+    for beyond in lambda: log(Fraction(2)) * 3, lambda: sqrt(sqrt(Fraction(2))), lambda: sqrt(1 + exp(Fraction(1))):
+        with pytest.raises(TypeError, match="no closed form"):
+            beyond()
+
+
+def test_values_that_agree_past_the_limit_are_refused(monkeypatch):
+    monkeypatch.setattr(signs, "MOST_BITS", 256)
+    assert sign(exp(Fraction(1, 2**240)) + exp(Fraction(-1, 2**241)) - 2) == 1
+    with pytest.raises(LimitError, match="agree to 256 bits"):
+        sign(exp(Fraction(1, 2**270)) + exp(Fraction(-1, 2**271)) - 2)

@@ -91,3 +91,38 @@ def test_a_processor_that_drops_subnormals_is_refused(flag):
             ec.mean([[0], [0], [1]])
         finally:
             maths.fesetenv(usual)
+
+
+def test_directions_where_there_are_none():
+    assert ec.LDA.from_parameters([[1, 2], [1, 2]], np.eye(2)).fisher_directions().shape == (2, 0)
+    singular = ec.LDA.from_parameters([[0, 0], [1, 2]], [[1, 0], [0, 0]], singular="pseudo-inverse")
+    assert list(singular.explain([0, 0]).tables) == ["Classes"]
+    with pytest.raises(ec.SingularCovarianceError) as caught:
+        singular.fisher_directions()
+    assert (caught.value.rank, list(caught.value.dependent_columns)) == (1, [1])
+    with pytest.raises(ec.LimitError, match="1e440"):
+        ec.LDA.from_parameters([[0, 0], [1e230, 0], [0, 1]], np.eye(2)).fisher_directions()
+
+
+@pytest.mark.parametrize(("width", "tables"), [(128, 2), (129, 1)])
+def test_directions_are_explained_up_to_their_limit(width, tables):
+    assert len(ec.LDA.from_parameters(np.eye(2, width), np.eye(width)).explain([0] * width).tables) == tables
+
+
+@pytest.mark.parametrize(
+    ("model", "y", "message"),
+    [
+        (ec.QDA(unbiased=True), [0, 0, 1], "class number 1 has only one row$"),
+        (ec.LDA(unbiased=True), [0, 1], "there is only one row in each class$"),
+        (ec.LDA(unbiased=True), [0], "there is only one row$"),
+    ],
+)
+def test_the_unbiased_divisor_needs_two_rows(model, y, message):
+    with pytest.raises(ec.InputError, match=message):
+        model.fit(np.arange(len(y))[:, None], y)
+
+
+def test_an_outlier_whose_square_overflows():
+    X, y = np.random.default_rng(0).normal(size=(600, 1)) * 1e160, np.arange(600) % 2
+    X[0] = 1e170
+    assert ec.LDA().fit(X, y).predict([[-1e169], [1e169]]).tolist() == [1, 0]

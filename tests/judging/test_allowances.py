@@ -9,6 +9,7 @@ from itertools import product
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from scipy.optimize import brentq
 from scipy.special import log_softmax
 
 import exactclass as ec
@@ -136,10 +137,14 @@ def neighbour_ranges(x, rows, W, σ, options, unit):
 @pytest.mark.parametrize("weights", ["uniform", "distance", "squared-distance"])
 @pytest.mark.parametrize("ties", ["exactly-k", "all"])
 @pytest.mark.parametrize("covariance", [None, np.array([[900.0, 20], [20, 1]])], ids=["euclidean", "mahalanobis"])
-@pytest.mark.parametrize("unit", [1e-6, 6e-4])
+@pytest.mark.parametrize("unit", [1e-6, 2e-4, 6e-4])
 def test_neighbours(weights, ties, covariance, unit):
     points = PLAIN[:, :2] * ([100, 100] if covariance is None else [30, 1])
-    rows, queries, options = points[:31], points[24:], {"k": 4, "weights": weights, "ties": ties}
+    rows, queries, options = (
+        points[:31],
+        np.vstack([points[24:], (points[:30] + points[1:31]) / 2]),
+        {"k": 4, "weights": weights, "ties": ties},
+    )
     model = ec.KNN(metric="euclidean" if covariance is None else covariance, **options).fit(rows, np.arange(31) % 3)
     W, σ = (
         (np.eye(2), np.ones(2) / 2**0.5) if covariance is None else (whitener(covariance), np.sqrt(np.diag(covariance)))
@@ -256,3 +261,20 @@ def test_printed_digits(shown, expected, errors):
     assert_allclose(expected.error(np.array([-2e-9, 0.25, 125])), errors)
     assert Printing.of([Decimal("0.12345678901234567")]) is Printing.of([]) is None
     assert [len(sampled(range(rows))) for rows in (499, 500, 10_000)] == [499, 250, 477]
+
+
+def test_whitened_rows_are_judged_by_the_map_behind_them():
+    judge, rows = values.Whitening(X, True, "pca", 2.0**-53), X @ ec.whitening_matrix(np.cov(X.T), "pca").T
+    assert judge.compared(rows * [1, -1, 1])[0] == Verdict.ROUNDING
+    assert [judge.compared(other)[0] for other in (rows[::-1], rows[:, ::-1], rows * np.nan)] == [Verdict.WRONG] * 3
+
+
+@pytest.mark.parametrize("share", [0.99, 1.01])
+def test_near_the_mean_a_distance_is_hopeless_once_it_can_move_by_a_tenth(share):
+    X, queries = PLAIN + 1e6, np.zeros((1, 3)) + ec.mean(PLAIN + 1e6) + 0.1
+
+    def target(unit):
+        return values.mahalanobis_target(X, queries, True, False, unit)
+
+    unit = brentq(lambda unit: min(target(unit).allowances.item(), 1) - share / 10, 1e-16, 1e-6, xtol=1e-18)
+    assert target(unit).values < 1 and target(unit).is_hopeless == (share > 1)

@@ -127,6 +127,9 @@ def test_costs_move_the_boundary():
         ({"labels": ["a"]}, "one label for each row"),
         ({"labels": [0, 1]}, "no label is one of the classes"),
         ({"probabilities": [[1, 0, 0]] * 2}, "one column for each class"),
+        ({"probabilities": [1]}, "one column for each class"),
+        ({"probabilities": [1, 0, 0]}, "one column for each class"),
+        ({"probabilities": [1, 1], "log_probabilities": [[0, 0]] * 2}, "the same shape"),
         ({"probabilities": [["x", "y"]] * 2}, "real numbers"),
         ({"labels": ["a", "b"], "precision": "half"}, "precision must be"),
         ({"labels": ["a", "b"], "pin": ["divisor"]}, "pin must be"),
@@ -135,3 +138,13 @@ def test_costs_move_the_boundary():
 def test_bad_answers(answers, message):
     with pytest.raises(ec.InputError, match=message):
         ec.judge(LINE, [[0], [1]], **answers)
+
+
+def test_only_our_models_judge():
+    with pytest.raises(ec.InputError, match="not NearestCentroid"):
+        ec.judge(NearestCentroid().fit(X, Y), X, Y)
+
+
+def test_a_convention_that_is_undefined_is_not_tried():
+    report = ec.judge(ec.LDA(ridge=1).fit([[0], [2]], [0, 1]), [[0]], [1])
+    assert report.verdicts.tolist() == ["wrong"] and not report.options["unbiased"]

@@ -39,7 +39,7 @@ def inverse_cholesky(covariance: Definite) -> Array:
         lower, whitened = step @ lower, mapped_covariance(step, excess + excess.identity())
         excess = whitened - whitened.identity()
         gain = gain_of(excess)
-        error = abs(lower).total().scaled(np.array(1 + size.bit_length() - gain))
+        error = _error(lower, gain)
         below, above = (lower - error).nearest(), (lower + error).nearest()
         certain = missing & (below == above)
         floats[certain] = above[certain]
@@ -48,6 +48,11 @@ def inverse_cholesky(covariance: Definite) -> Array:
             return floats
     elimination, pivots = covariance.eliminated.diagonalised()
     return np.where(missing, cholesky_whitening(elimination, Diagonal(pivots)).rounded(missing)[0], floats)
+
+
+def _error(lower: Rational, gain: int) -> Rational:
+    """Bound 2‖E‖·Σ_k|V_kj|. The Frobenius norm of E is at most p times its largest row sum."""
+    return abs(lower).total().scaled(np.array(1 + lower.shape[0].bit_length() - gain))
 
 
 def _connected(matrix: Rational) -> Array:

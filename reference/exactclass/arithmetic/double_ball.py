@@ -234,12 +234,11 @@ class DoubleBall(Entries):
         size = self.magnitude()
         return self.coerce(self + guess).widened(np.where(size <= 0.5, size * size, np.inf))
 
-    def contenders(self, among: Array | None = None) -> Array:
+    def contenders(self) -> Array:
         """Mark the entries that may be the largest in their column."""
-        leader = (self.high if among is None else np.where(among, self.high, -np.inf)).max(axis=0)
-        gaps = self - leader
+        gaps = self - self.high.max(axis=0)
         reach = _above(gaps.radius + 4 * UNIT * abs(gaps.high))
-        return may_be_largest(gaps.high - reach, gaps.high + reach, among)
+        return may_be_largest(gaps.high - reach, gaps.high + reach)
 
     def rounded(self, wanted: Array) -> tuple[Array, Array]:
         """Give the nearest floats, and mark those that are certain: both ends round to them."""
@@ -306,8 +305,8 @@ class Magnified(Entries):
         linear = type(self)(self.large.widened(size * 2.0**-200))
         return self.constant(self.plain().log1p()).replaced(size <= 2.0 ** (self.BITS - 200), linear)
 
-    def contenders(self, among: Array | None = None) -> Array:
-        return self.large.contenders(among)
+    def contenders(self) -> Array:
+        return self.large.contenders()
 
     def rounded(self, wanted: Array) -> tuple[Array, Array]:
         # Subnormals are spaced as the floats just above the least normal one. Adding that one puts
