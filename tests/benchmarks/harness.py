@@ -51,7 +51,7 @@ def best_times(jobs, seconds=1.0):
 
 
 def duration(seconds):
-    return f"{seconds:.3g} s" if seconds >= 1 else f"{seconds * 1000:.3g} ms"
+    return f"{seconds:.3g}\xa0s" if seconds >= 1 else f"{seconds * 1000:.3g}\xa0ms"
 
 
 def row(name, race):

@@ -3,7 +3,7 @@
 It also relies on theorems elsewhere: decisions are unchanged by an affine map, which allows it to
 centre and scale; and the posterior and the pseudo-inverse may be written as `formulas` has them.
 
-These are identities. The inequalities, which are the error bounds, are derived by hand beside the code
+These are identities. The inequalities, which are the error bounds, are derived beside the code
 in `exactclass.arithmetic` and tested there. They are not machine-checked.
 """
 
