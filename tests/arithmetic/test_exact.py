@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from exactclass import LimitError
-from exactclass.arithmetic import elementary, integers, signs
+from exactclass.arithmetic import elementary, exact_moments, integers, signs
 from exactclass.arithmetic.closed_forms import exp, log, reciprocal, sign, sqrt
 from exactclass.arithmetic.elimination import Eliminated
 from exactclass.arithmetic.rank import independent_columns
@@ -56,7 +56,7 @@ def test_solve_and_determinant(seed, size, exponents):
 def test_an_exact_solve_past_the_limit_is_refused():
     rows = np.random.default_rng(0).normal(size=(400, 400))
     matrix = Rational.of(rows @ rows.T)
-    with pytest.raises(LimitError, match="exact solve with 400 columns"):
+    with pytest.raises(LimitError, match=r"exact solve with 400 columns.*5e\+15"):
         Eliminated(matrix).solve(matrix[:, :1])
 
 
@@ -140,3 +140,15 @@ def test_values_that_agree_past_the_limit_are_refused(monkeypatch):
     assert sign(exp(Fraction(1, 2**240)) + exp(Fraction(-1, 2**241)) - 2) == 1
     with pytest.raises(LimitError, match="agree to 256 bits"):
         sign(exp(Fraction(1, 2**270)) + exp(Fraction(-1, 2**271)) - 2)
+    # Two terms can be compared without digits, if one is at least the other in both its parts.
+    hair, e = Fraction(1, 2**900), exp(Fraction(1))
+    for larger in e * exp(hair), e * sqrt(1 + hair), e * exp(hair) * sqrt(1 + hair):
+        assert (sign(larger - e), sign(e - larger), sign(-larger - e), sign(larger + e)) == (1, -1, -1, 1)
+
+
+def test_many_of_the_largest_sums_do_not_overflow():
+    total = exact_moments._LevelSum()
+    for _ in range(3000):
+        total.add(0, np.array([[2.0**53 - 1]]))
+    assert total.value().item() == 3000 * (2**53 - 1)
+    assert exact_moments._CHUNK_ROWS * 4**exact_moments._SLICE_BITS <= 2**53

@@ -12,7 +12,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from exactclass.arithmetic import cloud, double_ball, floats, signs
+from exactclass.arithmetic import cloud, double_ball, floats, signs, whiteners
 from exactclass.arithmetic.ball import Ball
 from exactclass.arithmetic.cloud import Cloud
 from exactclass.arithmetic.double_ball import DoubleBall, Magnified
@@ -115,6 +115,13 @@ def test_the_norm_of_a_nearly_diagonal_matrix_is_not_that_of_all_its_entries():
     assert covers(Ball.of(matrix).norms[0], Decimal(4 * 2).sqrt())
 
 
+def test_a_shift_keeps_cholesky_from_breaking_down(monkeypatch):
+    tried, inverse = [], whiteners._inverse_cholesky
+    monkeypatch.setattr(whiteners, "_inverse_cholesky", lambda matrix: tried.append(matrix) or inverse(matrix))
+    whiteners._whitening_step(np.ones((9, 9)))
+    assert (tried[-1] - 1 == 16 * 11**2 * 2.0**-53 * np.eye(9)).all()
+
+
 def test_the_gain_allows_for_the_rounding_of_the_row_sums():
     sums = 1 - np.array([200, 2000]) * 2.0**-53
     assert [gain_of(Ball.of(np.full((512, 512), total / 2**19))) for total in sums] == [9, 10]
@@ -144,7 +151,8 @@ def test_products_of_double_balls(blur, other_blur):
     bound = K * (12 * gamma(K + 6) * TWO**-44 * a * a + α * (2 * a + α))
     assert covers(square.radius, bound + U * abs(D(square.low)) / 2)
     rest = a - D(floats.on_grid(np.array([sum(slices)]), -42))
-    assert covers(x.total().radius, K * (α + gamma(K + 1) * abs(rest)) * (1 + gamma(K + 1)))
+    for n in K, K - 1:
+        assert covers(x[:n].total().radius, n * (α + gamma(n + 1) * abs(rest)) * (1 + gamma(n + 1)))
 
 
 def test_constants_of_double_balls():
@@ -156,6 +164,10 @@ def test_constants_of_double_balls():
     assert D(step.radius) >= U * abs(D(step.low)) * (1 + TWO**-49) + TWO**-159
     assert (D(table.radius) >= U * abs(D(table.low)) + TWO**-145)[0, 1:].all()
     assert covers(Magnified(DoubleBall.of(2.0**190)).log1p().large.radius, TWO**-10)
+    for bits in 100, 150, 199, 200, 201:
+        assert holds_function(
+            Magnified(DoubleBall.of(2.0 ** (400 - bits))).log1p(), Fraction(1, 2**bits), lambda x: x.log1p()
+        )
     assert covers(DoubleBall.of(-1e300).exp().large.radius, TWO**-750)
 
 
@@ -202,6 +214,8 @@ def test_long_balls():
     assert x.log().radius == (int(256 * np.log(1300 / 256)) - int(256 * np.log(700 / 256))) // 2 + 1 + 2
     assert x.exp().radius == (int(256 * np.exp(1300 / 256)) - int(256 * np.exp(700 / 256))) // 2 + 1 + 2
     assert long(0, 200).exp().radius == 2 * 200 * (256 + 2) // 256 + 1 + 2
+    assert long(2, 200).exp().radius == 2 * 200 * (258 + 2) // 256 + 1 + 2
+    assert LongBall.of(np.array([[3, 0.75, 2.0**-9]]), 8).radius.tolist() == [[0, 0, 1]]
     assert long(999 * 256, 256).exp().mid > 0
     for undefined in long(999 * 256, 257).exp, long(5, 5).log, long(-5, 5).reciprocal, long(4, 5).reciprocal:
         with pytest.raises(Undecided):

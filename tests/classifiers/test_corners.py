@@ -5,12 +5,15 @@ import ctypes.util
 import platform
 from collections import deque
 from fractions import Fraction
+from itertools import product
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import exactclass as ec
+from exactclass.classifiers import directions
+from tests import oracle
 
 
 @pytest.mark.parametrize(("scale", "prior"), [(1, 1e-90), (1e40, 0.25), (1e100, 0.25)])
@@ -126,3 +129,41 @@ def test_an_outlier_whose_square_overflows():
     X, y = np.random.default_rng(0).normal(size=(600, 1)) * 1e160, np.arange(600) % 2
     X[0] = 1e170
     assert ec.LDA().fit(X, y).predict([[-1e169], [1e169]]).tolist() == [1, 0]
+
+
+@pytest.mark.parametrize("weights", ["distance", "squared-distance"])
+@pytest.mark.parametrize("k", [3, 4])
+def test_every_labelling_of_weighted_neighbours_with_tied_places(weights, k):
+    X = [[1], [-2], [3], [-3], [3]]
+    for y in product(range(3), repeat=4):
+        model, truth = ec.KNN(k, weights).fit(X, [0, *y]), oracle.Neighbours(X, [0, *y], k=k, weights=weights)
+        assert (model.admissible([[0], [0.5]]) == truth.admissible([[0], [0.5]])).all()
+
+
+@pytest.mark.parametrize("nearer", [0, 1])
+def test_the_larger_share_is_predicted_though_floats_cannot_see_it(nearer):
+    model = ec.KNN(3, "distance").fit([[2**60], [-(2**60) - 1], [2**61], [-(2**61)]], [nearer, 1 - nearer, 0, 1])
+    assert model.admissible([[0]]).all() and model.predict([[0]]) == nearer
+
+
+def test_full_rank_is_found_though_the_first_prime_divides_the_determinant():
+    X = np.array([[10**40, 10**40], [1, 2**31], [0, 0]], dtype=object)
+    for rows in X, np.vstack([X, 2 * X[:1]]):
+        assert ec.LDA().fit(rows, [0] * len(rows)).squared_distances(rows, exact=True).sum() == 2 * len(rows)
+
+
+def test_directions_that_do_not_verify_are_refused(monkeypatch):
+    whitening = directions.precise_whitening
+    monkeypatch.setattr(directions, "precise_whitening", lambda *given: whitening(*given) * (1 + Fraction(1, 2**69)))
+    with pytest.raises(ec.LimitError, match="could not be verified"):
+        ec.LDA.from_parameters([[0, 0], [1, 2]], np.eye(2)).fisher_directions()
+
+
+def test_columns_are_matched_in_frames_that_have_only_select():
+    class Frame:
+        columns = ("b", "a")
+
+        def select(self, names):
+            return [[{"a": 0, "b": 9}[name] for name in names]]
+
+    assert ec.KNN(1).fit(pd.DataFrame({"a": [9, 0], "b": [0, 9]}), [0, 1]).predict(Frame()) == 1

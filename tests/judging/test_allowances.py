@@ -179,6 +179,12 @@ def test_a_weighted_vote_may_go_either_way_only_within_rounding(weights):
     assert report.verdicts.tolist() == ["wrong", "rounding", "rounding", "wrong"]
 
 
+def test_every_copy_of_a_sure_neighbour_counts():
+    model = ec.KNN(5).fit([[0]] * 2 + [[1]] * 2 + [[5], [-5]], [0, 0, 0, 0, 0, 1])
+    leeway = neighbour_leeway(model.state, model.queries([[0]]), 1e-9)
+    assert_allclose(np.exp([leeway.lowest[0], leeway.highest[0]]), [[0.8, 0], [1, 0.2]])
+
+
 def test_rounding_cannot_part_copies_that_all_vote():
     model = ec.KNN(1, ties="all").fit([[1, 2], [1, 2], [1, 2], [-2, 1 + 2e-15]], [0, 1, 1, 0])
     assert ec.judge(model, [[0.5, 2], [0, 0]], [0, 0], pin=True).verdicts.tolist() == ["wrong", "rounding"]

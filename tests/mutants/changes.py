@@ -34,7 +34,9 @@ class Mutant:
 
     def name(self, source):
         """Give the file and the changed line, which outlast edits elsewhere."""
-        old, new = (ROOT / self.path).read_text("utf-8").splitlines(), [*source.splitlines(), ""]
+        old, new = (
+            [*filter(str.strip, text.splitlines()), ""] for text in ((ROOT / self.path).read_text("utf-8"), source)
+        )
         index = next(index for index, pair in enumerate(zip(old, new, strict=False)) if pair[0] != pair[1])
         before, after = old[index].strip(), new[index].strip()
         is_removal, repeats = before.startswith("@") and not after.startswith("@"), old[:index].count(old[index])

@@ -50,9 +50,9 @@ class Trials:
         tests = own if len(own) > 4 else set(related).union(*by_line.values()) or set(self._seconds)
         turns, costs = Counter(), {}
         for test in sorted(tests, key=lambda test: (self._seconds[test], test)):
-            # Each test function gets its share of the time, however many parameters it has.
+            # Each test function gets its share of the time, however many parameters it has. Those nearby get more.
             turns[test.partition("[")[0]] += self._seconds[test] + 0.02
-            costs[test] = test not in own, not _is_about(test, mutant.path), turns[test.partition("[")[0]]
+            costs[test] = test not in own, turns[test.partition("[")[0]] * (1 if _is_about(test, mutant.path) else 5)
         files, spent = defaultdict(list), 0
         for test in sorted(costs, key=costs.get):
             if (spent := spent + self._seconds[test]) > _SECONDS_OF_TESTS and files:
