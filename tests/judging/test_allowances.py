@@ -180,9 +180,9 @@ def test_a_weighted_vote_may_go_either_way_only_within_rounding(weights):
 
 
 def test_every_copy_of_a_sure_neighbour_counts():
-    model = ec.KNN(5).fit([[0]] * 2 + [[1]] * 2 + [[5], [-5]], [0, 0, 0, 0, 0, 1])
+    model = ec.KNN(5, "distance").fit([[1]] * 2 + [[2]] * 2 + [[5], [-5]], [0, 0, 0, 0, 0, 1])
     leeway = neighbour_leeway(model.state, model.queries([[0]]), 1e-9)
-    assert_allclose(np.exp([leeway.lowest[0], leeway.highest[0]]), [[0.8, 0], [1, 0.2]])
+    assert_allclose(np.exp([leeway.lowest[0], leeway.highest[0]]), [[3 / 3.2, 0], [1, 0.2 / 3.2]], rtol=1e-6)
 
 
 def test_rounding_cannot_part_copies_that_all_vote():
