@@ -46,6 +46,7 @@ plugins:
             show_root_full_path: false
             show_bases: false
             show_labels: false
+            show_source: false
             members_order: source
             heading_level: 3
 

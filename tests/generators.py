@@ -32,30 +32,31 @@ def sample(rng, texture, queries=8):
     return X[: len(y)], y, X[len(y) :]
 
 
-def options_for(rng, method, classes, width):
-    def pick(*choices):
-        return choices[rng.integers(len(choices))]
+def pick(rng, choices):
+    return list(choices)[rng.integers(len(choices))]
 
+
+def options_for(rng, method, classes, width):
     if method == "knn":
         root = rng.integers(-2, 3, (width, width))
         return {
             "k": int(rng.integers(1, 7)),
-            "weights": pick("uniform", "distance", "squared-distance"),
-            "metric": pick("euclidean", "euclidean", root @ root.T + np.eye(width, dtype=int)),
-            "ties": pick("exactly-k", "all"),
+            "weights": pick(rng, ["uniform", "distance", "squared-distance"]),
+            "metric": pick(rng, ["euclidean", "euclidean", root @ root.T + np.eye(width, dtype=int)]),
+            "ties": pick(rng, ["exactly-k", "all"]),
         }
     if method == "minimum-distance":
-        return {"metric": pick("euclidean", "mahalanobis"), "unbiased": pick(False, True)}
+        return {"metric": pick(rng, ["euclidean", "mahalanobis"]), "unbiased": pick(rng, [False, True])}
     weights = rng.integers(1, 4, classes)
     options = {
-        "priors": pick(None, weights / weights.sum(), [Fraction(1, int(classes))] * classes),
-        "costs": pick(None, None, rng.integers(0, 4, (classes, classes))),
-        "unbiased": pick(False, True),
-        "shrinkage": pick(0, 0, 0, 0.1),
-        "ridge": pick(0, 0, 0, 0.25),
-        "singular": pick("raise", "pseudo-inverse"),
+        "priors": pick(rng, [None, weights / weights.sum(), [Fraction(1, int(classes))] * classes]),
+        "costs": pick(rng, [None, None, rng.integers(0, 4, (classes, classes))]),
+        "unbiased": pick(rng, [False, True]),
+        "shrinkage": pick(rng, [0, 0, 0, 0.1]),
+        "ridge": pick(rng, [0, 0, 0, 0.25]),
+        "singular": pick(rng, ["raise", "pseudo-inverse"]),
     }
-    return options | {"pooling": pick("counts", "priors")} if method == "lda" else options
+    return options | {"pooling": pick(rng, ["counts", "priors"])} if method == "lda" else options
 
 
 def across_a_boundary(model, queries):

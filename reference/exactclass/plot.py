@@ -142,11 +142,12 @@ def boundaries(model: LDA, priors: Sequence[float] = (0.1, 0.5, 0.9), points: An
     ax, lines = ellipses(model, points=points, ax=ax), []
     ax.autoscale_view()
     ax.set_autoscale_on(False)
+    means, covariance = model.means_, model.covariance_
+    centre = means.mean(axis=0)
     for index, prior in enumerate(priors):
-        weights, offset = LDA.from_parameters(model.means_, model.covariance_, [1 - prior, prior]).boundary(1, 0)
+        weights, offset = LDA.from_parameters(means, covariance, [1 - prior, prior]).boundary(1, 0)
         if not weights.any():
             raise InputError("the two means are equal, so there is no boundary")
-        centre = model.means_.mean(axis=0)
         foot = centre - weights * (weights @ centre + offset) / (weights @ weights)
         along = np.array([-weights[1], weights[0]]) / (weights @ weights)
         style, name = ("-", "--", ":", "-.")[index % 4], f"prior {prior:.3g}"

@@ -7,23 +7,20 @@ import numpy as np
 
 from exactclass.classifiers.methods import CLASSIFIERS
 from tests import generators
+from tests.generators import pick
 from tests.oracle import fractions
 from tests.soak.comparisons import compare_classifier, compare_distances, compare_functions, verify_eigenvector_results
 
 
-def _pick(rng, choices):
-    return list(choices)[rng.integers(len(choices))]
-
-
 def _any_classifier(rng, X, y, queries, size):
-    method = _pick(rng, CLASSIFIERS)
+    method = pick(rng, CLASSIFIERS)
     options = generators.options_for(rng, method, y.max() + 1, X.shape[1])
     return compare_classifier(rng, method, options, X, y, queries, halo=size // (4 if method == "knn" else 1))
 
 
 def boundaries(rng, size):
     """Queries at and near a boundary, in data with subnormals, near overflow, mixed magnitudes and the like."""
-    return _any_classifier(rng, *generators.sample(rng, _pick(rng, generators.TEXTURES)), size)
+    return _any_classifier(rng, *generators.sample(rng, pick(rng, generators.TEXTURES)), size)
 
 
 def _ill_conditioned(rng):
@@ -41,7 +38,7 @@ def conditions(rng, size):
 
 def ties(rng, size):
     """Mirrored classes on a lattice, with priors that costs cancel. Some queries are one float off a tie."""
-    method, width = _pick(rng, CLASSIFIERS), rng.integers(1, 4)
+    method, width = pick(rng, CLASSIFIERS), rng.integers(1, 4)
     half = rng.integers(-2, 4, (width + 4, width))
     X, y = np.vstack([half, half * np.where(np.arange(width), 1, -1)]), np.repeat([0, 1], len(half))
     queries = rng.integers(-3, 4, (size // (4 if method == "knn" else 1) + 4, width))
@@ -51,7 +48,7 @@ def ties(rng, size):
         odds = int(rng.integers(1, 4))
         options |= {"priors": [Fraction(1, 1 + odds), Fraction(odds, 1 + odds)], "costs": [[0, odds], [1, 0]]}
         options |= {"ridge": 0} | ({"pooling": "counts"} if method == "lda" else {})
-    scale, offset = _pick(rng, [1, 3, 2.0**-1072, 2.0**-530, 2.0**980]), _pick(rng, [0, 8, 1_700_000_000])
+    scale, offset = pick(rng, [1, 3, 2.0**-1072, 2.0**-530, 2.0**980]), pick(rng, [0, 8, 1_700_000_000])
     X, queries = (X + offset) * float(scale), (queries + offset) * float(scale)
     queries[::3] = np.nextafter(queries[::3], rng.choice([-np.inf, np.inf], queries[::3].shape))
     return compare_classifier(rng, method, options, X, y, queries)
@@ -59,13 +56,13 @@ def ties(rng, size):
 
 def midpoints(rng, size):
     """Means, distances and their squares that are halfway between two floats, or a hair to one side."""
-    scale = Fraction(2) ** _pick(rng, [0, -26, -537, -563, 484])
+    scale = Fraction(2) ** pick(rng, [0, -26, -537, -563, 484])
     # The square of an odd number from 2^26.5 to 2^27 has 54 bits. So has an odd number past 2^53.
     odd = 2 * np.hstack([rng.integers(2**25.51, 2**26, 4), rng.integers(2**52, 2**53, 4)]).astype(object) + 1
-    hairs = np.array([_pick(rng, [0, 0, 1, -1]) * Fraction(1, 2 ** int(rng.integers(1, 300))) for _ in odd])
+    hairs = np.array([pick(rng, [0, 0, 1, -1]) * Fraction(1, 2 ** int(rng.integers(1, 300))) for _ in odd])
     lengths = (odd + hairs) * scale
     root = fractions(np.tril(rng.integers(-3, 4, (3, 3)), -1) + np.diag(rng.integers(1, 6, 3)))
-    root = _pick(rng, [root, fractions(np.eye(3))])
+    root = pick(rng, [root, fractions(np.eye(3))])
     mean = fractions(rng.integers(-9, 9, 3)) * scale
     floats = rng.normal(size=(1, 3)) * float(scale) ** 2
     pair = np.vstack([floats, np.nextafter(floats, 0)])
@@ -74,14 +71,14 @@ def midpoints(rng, size):
 
 def crowds(rng, size):
     """Enough rows for the k-d tree, float32 products and the separate handling of outliers."""
-    method, width = _pick(rng, CLASSIFIERS), _pick(rng, [1, 2, 3, 12])
+    method, width = pick(rng, CLASSIFIERS), pick(rng, [1, 2, 3, 12])
     y = rng.integers(0, 2, 1400)
     X = rng.normal(size=(len(y) + 4, width)).clip(-4, 4) + np.append(y, [0, 1, 0, 1])[:, None]
-    X[rng.integers(len(y), size=2)] *= _pick(rng, [1, 1e9])
-    X = generators.TEXTURES[_pick(rng, ["plain", "sparse", "tenths", "float32", "timestamps", "scaled", "collinear"])](
+    X[rng.integers(len(y), size=2)] *= pick(rng, [1, 1e9])
+    X = generators.TEXTURES[pick(rng, ["plain", "sparse", "tenths", "float32", "timestamps", "scaled", "collinear"])](
         rng, X
     )
-    X[[rng.integers(len(y)), -1]] = _pick(rng, [X[0], X[1], np.finfo(X.dtype).max / 4])
+    X[[rng.integers(len(y)), -1]] = pick(rng, [X[0], X[1], np.finfo(X.dtype).max / 4])
     options = generators.options_for(rng, method, 2, width)
     if method == "knn":
         return compare_classifier(rng, method, options | {"ties": "all"}, X[:-4], y, X[-4:], halo=size // 50)
@@ -90,10 +87,11 @@ def crowds(rng, size):
 
 def functions(rng, size):
     """The functions that need no model."""
-    X, _, queries = generators.sample(rng, _pick(rng, generators.TEXTURES))
+    X, _, queries = generators.sample(rng, pick(rng, generators.TEXTURES))
     ill_X, ill_y, ill_queries = _ill_conditioned(rng)
     counts = [compare_functions(X, queries), compare_functions(ill_X, ill_queries)]
     return sum(counts, Counter()) + verify_eigenvector_results(ill_X, ill_y)
 
 
-SCENARIOS = [boundaries, conditions, ties, midpoints, crowds, functions]
+# How many rounds of each the soak runs.
+SCENARIOS = {boundaries: 1600, conditions: 600, ties: 800, midpoints: 600, crowds: 200, functions: 400}

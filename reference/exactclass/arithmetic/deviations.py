@@ -30,5 +30,5 @@ class Deviations:
     def __rmatmul__(self, whitener: Any) -> Any:
         maps = self.queries.maps
         if self.mean not in maps:
-            maps[self.mean] = beside(whitener, -(whitener @ self.mean))
+            maps[self.mean] = beside([whitener, -(whitener @ self.mean)])
         return maps[self.mean] @ self.queries.points

@@ -45,7 +45,7 @@ class DoubleBall(Entries):
                 return cls(array.astype(np.float64, copy=False), zeros, zeros)
         exact = Rational.of(values)
         high = exact.nearest()
-        if exact.denominator.bit_count() == 1 and exact.are_floats(high):
+        if exact.are_floats(high):
             return cls.of(high)
         low = (exact - np.where(np.isfinite(high), high, 0)).nearest()
         return cls.summed(high, low, UNIT * abs(low))

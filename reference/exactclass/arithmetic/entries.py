@@ -133,9 +133,9 @@ def stacked(rows: Sequence[Any]) -> Any:
     return first.with_parts(*map(np.concatenate, zip(*(matrix.parts() for matrix in matrices), strict=True)))
 
 
-def beside(left: Any, right: Any) -> Any:
-    """Put two matrices of one kind side by side."""
-    return stacked([left.T, right.T]).T
+def beside(columns: Sequence[Any]) -> Any:
+    """Put matrices of one kind side by side."""
+    return stacked([matrix.T for matrix in columns]).T
 
 
 def may_be_largest(lower: Array, upper: Array, among: Array | None = None) -> Array:

@@ -12,7 +12,7 @@ from ..progress import steps
 from .entries import Array, stacked
 from .moments import Moments
 from .rational import Rational
-from .table import Table
+from .table import Table, largest_sizes
 
 # 2^11 products of two 21-bit integers add up exactly in a float.
 _CHUNK_ROWS = 2**11
@@ -46,9 +46,7 @@ def _object_moments(groups: Sequence[Table], with_products: bool) -> tuple[Ratio
 
 def _sliced_moments(groups: Sequence[Table], with_products: bool) -> tuple[Rational, Rational | None]:
     """Cut floats into slices of 21 bits, whose sums and products BLAS forms without rounding."""
-    ends = [end.astype(np.float64) for group in groups for end in (group.floats.min(axis=0), group.floats.max(axis=0))]
-    largest = abs(np.array(ends)).max(axis=0)
-    tops = np.frexp(largest)[1]
+    tops = np.frexp(largest_sizes(groups))[1]
     sums, products = [], _LevelSum()
     for group in steps(groups, "Exact moments"):
         group_sum = _LevelSum()

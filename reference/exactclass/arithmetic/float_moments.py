@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 
 from .ball import Ball, above
-from .entries import Array, stacked
+from .entries import Array, beside
 from .exact_moments import exact_moments
 from .floats import UNIT, gamma
 from .long_ball import LongBall
@@ -141,6 +141,4 @@ def long_moments(tally: Tally) -> Moments | None:
         exact = exact_moments([tally.groups[k]], with_products=False)
         sums[k] = LongBall.of((exact - tally.centres[:, k, None]).total_across(), bits)
     centres, counts = LongBall.of(tally.centres, bits), LongBall.of(bulk.counts.mid[0], bits)
-    return Moments(
-        centres, stacked([each.T for each in sums]).T, counts, LongBall.of(bulk.products[0], bits) + products
-    )
+    return Moments(centres, beside(sums), counts, LongBall.of(bulk.products[0], bits) + products)

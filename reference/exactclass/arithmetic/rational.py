@@ -145,11 +145,11 @@ class Rational(Entries):
         return nearest_quotients(self.numerators, self.denominator)
 
     def are_floats(self, nearest: Array) -> bool:
-        """Tell cheaply, for a power of two as denominator, whether the nearest floats are exact."""
-        scaled = np.ldexp(nearest, min(self.denominator.bit_length() - 1, 4000))
-        return self.denominator < 2**1000 and bool(
-            (scaled[:1] == self.numerators[:1]).all() and (scaled == self.numerators).all()
-        )
+        """Tell cheaply whether the nearest floats are exact. Only a moderate power of two as denominator can pass."""
+        if self.denominator.bit_count() != 1 or self.denominator >= 2**1000:
+            return False
+        scaled = np.ldexp(nearest, self.denominator.bit_length() - 1)
+        return bool((scaled[:1] == self.numerators[:1]).all() and (scaled == self.numerators).all())
 
     def real(self) -> Real:
         return Real(self.fractions())

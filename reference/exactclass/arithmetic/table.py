@@ -1,6 +1,6 @@
 """Rows of exact numbers, kept so that floats are at hand and the exact values within reach."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
@@ -70,6 +70,12 @@ class Table:
             return np.zeros(len(self), dtype=np.int32)
         blocks = np.array_split(self.floats, self.floats.size // 2**16 + 1)
         return np.concatenate([lowest_bits(block.astype(np.float64)).min(axis=1) for block in blocks])
+
+
+def largest_sizes(tables: Sequence[Table]) -> Array:
+    """Give the largest absolute value of each column, without a copy of the rows."""
+    ends = [end(axis=0).astype(np.float64) for table in tables for end in (table.floats.min, table.floats.max)]
+    return np.asarray(abs(np.array(ends)).max(axis=0))
 
 
 def medians(rows: Array) -> Array:

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..arithmetic.ball import Ball
 from ..arithmetic.covariances import Definite, Pseudo
-from ..arithmetic.entries import Array, stacked
+from ..arithmetic.entries import Array, beside, stacked
 from ..arithmetic.exact_moments import exact_moments
 from ..arithmetic.float_moments import Tally, float_moments, long_moments
 from ..arithmetic.floats import quietly
@@ -69,7 +69,7 @@ class Estimates:
 
     def exact_means(self) -> Rational:
         """Give the class means as columns."""
-        return Rational.of(stacked([_mean(moments).T for moments in self._exact_moments]).T)
+        return Rational.of(beside([_mean(moments) for moments in self._exact_moments]))
 
     def exact_covariance(self, unbiased: bool, index: int = 0, priors: Rational | None = None) -> Rational:
         """Give the covariance of the pool with this index, or the average of all by the priors."""

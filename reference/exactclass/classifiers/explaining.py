@@ -83,10 +83,10 @@ def _about_the_nearest(model: CentroidClassifier, query: Table, marks: Array) ->
         return "The score is minus half the squared distance, so the nearest mean wins."
     shape = (len(marks), 1)
     nearest = ladder.largest(DECIDING, shape, 1, lambda arithmetic, _: -model.distances_in(arithmetic, query))[:, 0]
-    likeliest = ladder.largest(DECIDING, shape, 1, lambda arithmetic, _: model.relative_scores(arithmetic, query))[:, 0]
     named = listed(model.classes_[nearest].tolist())
     if (nearest & marks).any():
         return f"The nearest mean is that of {named}."
+    likeliest = ladder.largest(DECIDING, shape, 1, lambda arithmetic, _: model.relative_scores(arithmetic, query))[:, 0]
     by_score = "its prior and determinant" if isinstance(model, QDA) else "its lower prior"
     cause = "the costs" if (nearest & likeliest).any() else by_score
     return f"The nearest mean is that of {named}, but it loses through {cause}."

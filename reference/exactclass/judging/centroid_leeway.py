@@ -19,7 +19,7 @@ from ..arithmetic.covariances import Pseudo, Spherical
 from ..arithmetic.entries import Array
 from ..arithmetic.floats import quietly
 from ..arithmetic.ladder import FLOATS
-from ..arithmetic.table import Table
+from ..arithmetic.table import Table, largest_sizes
 from ..classifiers.gaussians import Gaussians
 from .leeway import Leeway, factor
 
@@ -49,9 +49,7 @@ class Sensitivity:
             pairs = zip(gaussians.covariances, stage.covariances, strict=True)
             self._shapes = [_Shape(exact, factored, exponents) for exact, factored in pairs]
         elif estimates:
-            largest = np.max(
-                [abs(end(axis=0).astype(float)) for g in estimates.groups for end in (g.floats.min, g.floats.max)], 0
-            )
+            largest = largest_sizes(estimates.groups)
             self._sizes = np.ldexp(largest, exponents[:, 0])
 
     @quietly

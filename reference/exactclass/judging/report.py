@@ -92,18 +92,14 @@ class Report:
     @cached_property
     def mistakes(self) -> list[Mistake]:
         """Every wrong answer, by row."""
-        return self.first_mistakes(None)
+        return self.first_mistakes(None, roughly=False)
 
-    def first_mistakes(self, limit: int | None) -> list[Mistake]:
-        """List wrong answers. With a limit they are for display, and margins have four digits or more."""
+    def first_mistakes(self, limit: int | None, roughly: bool = True) -> list[Mistake]:
+        """List wrong answers. Rough margins, which are for display, have four digits or more."""
         found = []
         for kind, comparison in self.comparisons.items():
             rows = np.flatnonzero(comparison.verdicts == Verdict.WRONG)[:limit]
-            found += (
-                self._wrong_labels(rows, roughly=limit is not None)
-                if kind == "labels"
-                else self._wrong_values(kind, rows)
-            )
+            found += self._wrong_labels(rows, roughly) if kind == "labels" else self._wrong_values(kind, rows)
         return sorted(found, key=lambda mistake: mistake.row)[:limit]
 
     def _wrong_labels(self, rows: Array, roughly: bool) -> list[Mistake]:
@@ -158,7 +154,7 @@ class Report:
         if self.options:
             lines.append(f"  The run {'matches' if self.ok else 'was judged under'} {self.convention}.")
         lines += [f"  {note}" for note in self.notes]
-        shown = self.first_mistakes(limit or 3 * total)
+        shown = self.first_mistakes(limit or None)
         lines += [f"  row {mistake.row + first_row}: {self.in_words(mistake)}" for mistake in shown]
         hidden = sum(_counts(each.verdicts)["wrong"] for each in self.comparisons.values()) - len(shown)
         return [*lines, f"  and {hidden:,} more wrong answers"] if hidden else lines

@@ -23,9 +23,9 @@ class Metric:
     @quietly
     def __init__(self, covariance: Definite | None, rows: Table) -> None:
         self.covariance = covariance
-        origin = medians(rows.sample())[:, None]
-        sample = rows.sample().T - origin
-        self.frame = Frame(origin, (covariance or spherical(sample)).exponents)
+        sample = rows.sample()
+        origin = medians(sample)[:, None]
+        self.frame = Frame(origin, (covariance or spherical(sample.T - origin)).exponents)
         self._pair_frame = Frame(0 * origin, self.frame.exponents) if covariance else Frame.plain(rows.width)
         self._prepared: dict[Arithmetic, Any] = {}
         # Any small number is sound here. One that covers an outlier's radius keeps it from blurring all distances.
