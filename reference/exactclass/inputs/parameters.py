@@ -55,12 +55,12 @@ def non_negative(value: Any, name: str) -> Fraction:
     return amount
 
 
-def weights(values: Any, rows: int) -> Rational:
+def weights(values: Any, rows: int, name: str = "weights") -> Rational:
     """Take one weight for each of so many rows, as a row."""
-    row = exact(values, "weights", (rows,)).T
+    row = exact(values, name, (rows,)).T
     for index in np.flatnonzero(row.numerators < 0)[:1]:
-        raise InputError(f"weights[{index}] is {row.column(index).nearest().item()}, but must be 0 or more")
-    require(not row.zeros().all(), "weights must not all be 0")
+        raise InputError(f"{name}[{index}] is {row.column(index).nearest().item()}, but must be 0 or more")
+    require(not row.zeros().all(), f"{name} must not all be 0")
     return row
 
 

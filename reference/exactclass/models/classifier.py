@@ -3,14 +3,12 @@
 from abc import abstractmethod
 from typing import Any, Self, TypeVar
 
-import numpy as np
-
 from ..errors import InputError
 from ..exact.number import Array
 from ..fast.gaussian_rules import GaussianRule
 from ..fast.neighbours.voting import NeighbourRule
 from ..fast.table import Table
-from ..inputs import labels, numbers
+from ..inputs import labels, numbers, parameters
 from .base import Model, fit_to
 from .explanation import Explanation
 from .fit import first_marked
@@ -66,10 +64,14 @@ class Classifier(Model[_Rule]):
     def _explained(self, query: Table, first_row: int) -> Explanation: ...
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """Give the share of rows, or of their weight, whose prediction is their label in `y`."""
+        """Give the share of rows, or of their weight, whose prediction is their label in `y`, correctly rounded."""
         predicted = self.predict(numbers.samples(self._fit.queries(X)))
         truth = labels.indices_among(self.classes_, labels.label_array(y, "y", len(predicted)))
-        return float(np.average(truth == labels.indices_among(self.classes_, predicted), weights=sample_weight))
+        is_right = truth == labels.indices_among(self.classes_, predicted)
+        if sample_weight is None:
+            return int(is_right.sum()) / len(is_right)
+        weights = parameters.weights(sample_weight, len(is_right), "sample_weight").fractions()[0]
+        return float(weights[is_right].sum() / weights.sum())
 
 
 def explained(model: Classifier[Any], query: Table, first_row: int) -> Explanation:

@@ -1,0 +1,26 @@
+"""Weights, classes and options that users give to a model, or take from it."""
+
+import copy
+import pickle
+
+import numpy as np
+import pytest
+from sklearn.base import clone
+
+import exactclass as ec
+from exactclass.models.base import fit_of
+
+X, y = [[0], [1], [4], [6]], ["a", "a", "b", "b"]
+
+
+@pytest.mark.parametrize(
+    ("weights", "share"), [([1e308, 1e308], 0.5), ([5e-324, 1e-323], 1 / 3), ([10**400, 0], 1), ([0, 1], 0)]
+)
+def test_a_weighted_score_is_exact(weights, share):
+    assert ec.KNN(1).fit(X, y).score([[0], [0]], ["a", "b"], weights) == share
+
+
+@pytest.mark.parametrize("weights", [[2, -1], [0, 0], [1, np.nan], [1], [[1, 1]]])
+def test_bad_weights_of_a_score_are_refused(weights):
+    with pytest.raises(ec.InputError, match="sample_weight"):
+        ec.KNN(1).fit(X, y).score([[0], [0]], ["a", "b"], weights)
