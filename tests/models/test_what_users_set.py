@@ -24,3 +24,13 @@ def test_a_weighted_score_is_exact(weights, share):
 def test_bad_weights_of_a_score_are_refused(weights):
     with pytest.raises(ec.InputError, match="sample_weight"):
         ec.KNN(1).fit(X, y).score([[0], [0]], ["a", "b"], weights)
+
+
+@pytest.mark.parametrize("model", [ec.KNN(1), ec.LDA(), ec.QDA(), ec.MinimumDistance()], ids=repr)
+def test_writing_to_what_a_model_shows_changes_no_answer(model):
+    model.fit(X, y)
+    before = model.predict_proba(X)
+    for name in dir(model):
+        if name.endswith("_") and isinstance(shown := getattr(model, name, None), np.ndarray):
+            shown[...] = np.zeros_like(shown)
+    assert model.predict(X).tolist() == y and (model.predict_proba(X) == before).all()

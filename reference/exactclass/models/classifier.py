@@ -29,7 +29,7 @@ class Classifier(Model[_Rule]):
     @property
     def classes_(self) -> Array:
         """The labels, sorted. Every result with one column for each class follows this order."""
-        return self._fit.classes
+        return self._fit.classes.copy()
 
     def admissible(self, X: Any) -> Array:
         """Mark every class that a correct implementation may answer, as booleans (rows, classes)."""
