@@ -34,3 +34,13 @@ def test_writing_to_what_a_model_shows_changes_no_answer(model):
         if name.endswith("_") and isinstance(shown := getattr(model, name, None), np.ndarray):
             shown[...] = np.zeros_like(shown)
     assert model.predict(X).tolist() == y and (model.predict_proba(X) == before).all()
+
+
+@pytest.mark.parametrize(
+    ("model", "counts"),
+    [(ec.LDA(), "11, and has 8"), (ec.QDA(), "10, and has 4"), (ec.MinimumDistance("mahalanobis"), "10, and has 4")],
+)
+def test_fewer_rows_than_features_is_the_stated_cause_of_a_singular_covariance(model, counts):
+    with pytest.raises(ec.SingularCovarianceError, match=f"too few rows. It needs at least {counts}") as caught:
+        model.fit(np.random.default_rng(0).normal(size=(8, 9)), y * 2)
+    assert "column" not in str(caught.value)

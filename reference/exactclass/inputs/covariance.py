@@ -20,8 +20,13 @@ _MOST_COLUMNS_NAMED = 12
 
 
 @contextmanager
-def refusing(name: str, remedy: str = MATRIX_REMEDY, names: Sequence[Any] | None = None) -> Iterator[None]:
-    """Explain to the user why a covariance that is prepared inside the block cannot be used."""
+def refusing(
+    name: str, remedy: str = MATRIX_REMEDY, names: Sequence[Any] | None = None, rows: int | None = None, means: int = 1
+) -> Iterator[None]:
+    """Explain to the user why a covariance that is prepared inside the block cannot be used.
+
+    If it is estimated, say from how many `rows`, and about how many `means`.
+    """
     try:
         yield
     except Indefinite:
@@ -31,11 +36,12 @@ def refusing(name: str, remedy: str = MATRIX_REMEDY, names: Sequence[Any] | None
         named = [repr(names[j]) if names else str(j) for j in dependent[:_MOST_COLUMNS_NAMED]]
         more = f" and {len(dependent) - len(named)} more" if len(dependent) > len(named) else ""
         subject = f"column {named[0]} is" if len(dependent) == 1 else f"columns {', '.join(named)}{more} are"
+        width = len(singular.independent)
+        cause = f"{subject} constant or a linear function of the other columns. Dropping dependent columns may help"
+        if rows is not None and rows - means < width:
+            cause = f"there are too few rows. It needs at least {width + means}, and has {rows}"
         raise SingularCovarianceError(
-            f"{name} is singular, with rank {rank} of {len(singular.independent)}: {subject} constant or "
-            f"a linear function of the other columns. Dropping dependent columns may help; {remedy}",
-            rank,
-            dependent,
+            f"{name} is singular, with rank {rank} of {width}: {cause}; {remedy}", rank, dependent
         ) from None
 
 

@@ -63,7 +63,8 @@ class CentroidClassifier(Classifier[GaussianRule]):
         names = [] if is_euclidean else ["the pooled within-class covariance"] if self._is_shared else own
         covariances = []
         for index, name in enumerate(names):
-            with covariance.refusing(name, self._remedy, training.names):
+            rows, means = (len(training.rows), len(groups)) if self._is_shared else (len(groups[index]), 1)
+            with covariance.refusing(name, self._remedy, training.names, rows, means):
                 try:
                     covariances.append(estimates.covariance(index, priors))
                 except InputError as error:
