@@ -44,3 +44,23 @@ def test_fewer_rows_than_features_is_the_stated_cause_of_a_singular_covariance(m
     with pytest.raises(ec.SingularCovarianceError, match=f"too few rows. It needs at least {counts}") as caught:
         model.fit(np.random.default_rng(0).normal(size=(8, 9)), y * 2)
     assert "column" not in str(caught.value)
+
+
+@pytest.mark.parametrize("copied", [clone, copy.copy, copy.deepcopy, lambda model: pickle.loads(pickle.dumps(model))])
+def test_a_model_knows_which_options_were_set_even_to_their_defaults(copied):
+    assigned = ec.QDA()
+    assigned.unbiased = False
+    for model, chosen in (
+        (ec.QDA(), set()),
+        (ec.QDA(unbiased=False), {"unbiased"}),
+        (ec.QDA().set_params(unbiased=False), {"unbiased"}),
+        (assigned, {"unbiased"}),
+        (ec.MinimumDistance("euclidean"), {"metric"}),
+    ):
+        assert fit_of(copied(model).fit(X, y)).chosen == chosen
+        assert fit_of(copied(model.fit(X, y)).fit(X, y)).chosen == chosen
+
+
+def test_an_option_that_is_set_after_the_fit_waits_for_the_next():
+    model = pickle.loads(pickle.dumps(ec.QDA().fit(X, y).set_params(unbiased=False)))
+    assert fit_of(model).chosen == set() and fit_of(model.fit(X, y)).chosen == {"unbiased"}

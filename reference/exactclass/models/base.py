@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from copy import deepcopy
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
 import numpy as np
@@ -24,6 +24,24 @@ class Model(ABC, Generic[Rule]):
 
     _estimator_type: ClassVar[str | None] = None  # scikit-learn before 1.6 reads this, and not the tags
 
+    def __new__(cls, *values: Any, **named: Any) -> Self:
+        """Note which options the user gives. `judge` holds an implementation to those, even at their defaults."""
+        model = super().__new__(cls)
+        model._chosen = frozenset([*list(defaults(cls))[: len(values)], *named])
+        return model
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        # The first value of each option comes from `__init__`, which also sets those that the user left out.
+        if name in vars(self) and name in defaults(type(self)):
+            self._chosen: frozenset[str] = self._chosen | {name}
+        super().__setattr__(name, value)
+
+    def __sklearn_clone__(self) -> Self:
+        """Give an unfitted copy. scikit-learn's own way passes every option, as if the user had chosen them all."""
+        twin = type(self)(**deepcopy(self.get_params()))
+        twin._chosen = self._chosen
+        return twin
+
     @abstractmethod
     def _learned(self, training: Training, checked: dict[str, Any]) -> tuple[Rule, Callable[[], Training]]:
         """Make the rule from checked options. Also give a way to get the training data back."""
@@ -35,7 +53,7 @@ class Model(ABC, Generic[Rule]):
         return self._learning
 
     def _adopt(self, fit: Fit[Rule]) -> Self:
-        self._learning = fit
+        self._learning = replace(fit, chosen=self._chosen)
         return self
 
     @property
@@ -72,9 +90,11 @@ class Model(ABC, Generic[Rule]):
     def __getstate__(self) -> dict[str, Any]:
         """Keep a version, the options and the data, in types that are public. Loading fits the model again."""
         state: dict[str, Any] = {"version": PICKLE_VERSION, "options": self.get_params()}
+        state["chosen"] = sorted(self._chosen)
         if self.__sklearn_is_fitted__():
             source = self._fit.source()
             state |= {"fitted_options": dict(self._fit.options), "names": self._fit.names}
+            state["fitted_chosen"] = sorted(self._fit.chosen)
             if isinstance(source, Training):
                 state["data"] = {"X": source.rows.values(), "classes": source.classes, "y": source.class_indices}
             else:
@@ -85,11 +105,13 @@ class Model(ABC, Generic[Rule]):
         if state.get("version") != PICKLE_VERSION:
             raise InputError(f"this pickle has version {state.get('version')}, and this release reads {PICKLE_VERSION}")
         vars(self).update(defaults(type(self)) | state.get("fitted_options", {}))
+        self._chosen = frozenset(state.get("fitted_chosen", ()))  # pickles before 0.3.0 do not say
         if data := state.get("data"):
             fit_to(self, Training(Training.unlabelled(data["X"]).rows, data["classes"], data["y"], state["names"]))
         elif "parameters" in state:
             self._adopt_parameters(state["parameters"], state["names"])
         vars(self).update(state["options"])
+        self._chosen = frozenset(state.get("chosen", ()))
 
     def _adopt_parameters(self, parameters: dict[str, Any], names: list[Any] | None) -> Self:
         raise InputError(f"{type(self).__name__} cannot be built from parameters")

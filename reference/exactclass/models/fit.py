@@ -28,6 +28,8 @@ class Fit(Generic[Rule]):
         Gives the training data, or else the arguments of `from_parameters`.
     float_type
         The name of the training data's type.
+    chosen
+        The names of the options that the user set.
     """
 
     model_name: str
@@ -38,6 +40,7 @@ class Fit(Generic[Rule]):
     names: list[Any] | None
     source: Callable[[], Training | dict[str, Any]]
     float_type: str = "float64"
+    chosen: frozenset[str] = frozenset()
 
     def queries(self, X: Any) -> Table:
         """Check queries. A data frame's columns are matched by name if the training data had names."""
