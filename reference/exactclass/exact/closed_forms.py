@@ -1,29 +1,139 @@
 """Exact scalars beyond the rationals: quotients of sums Σ c·√a·exp(q), and their logarithms.
 
-Every score, posterior, expected cost and vote has one of these two forms. A rational result is
-always a plain `Fraction`.
+Every score, posterior, expected cost and vote has one of these two forms. A result that is evidently rational is a
+plain `Fraction`. All of them compare exactly, with the usual operators.
 """
 
+from abc import ABC, abstractmethod
 from collections import defaultdict
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 from .signs import Terms, rational_root, sign_of_sum
 
+Real: TypeAlias = "int | Fraction | ClosedForm"
 _ZERO, _ONE = Fraction(0), Fraction(1)
 _PLAIN = (_ZERO, _ONE)
 _UNIT: Terms = {_PLAIN: _ONE}
 
 
+class ClosedForm(ABC):
+    """The operators that follow from sums, products and signs."""
+
+    @abstractmethod
+    def __add__(self, other: Real) -> Real: ...
+
+    @abstractmethod
+    def __mul__(self, other: Real) -> Real: ...
+
+    @abstractmethod
+    def sign(self) -> int: ...
+
+    def __radd__(self, other: Real) -> Real:
+        return self + other
+
+    def __rmul__(self, other: Real) -> Real:
+        return self * other
+
+    def __neg__(self) -> Real:
+        return self * -1
+
+    def __sub__(self, other: Real) -> Real:
+        return _ZERO if other is self else self + -other
+
+    def __rsub__(self, other: Real) -> Real:
+        return -self + other
+
+    def __truediv__(self, other: Real) -> Real:
+        return self * reciprocal(other)
+
+    def __rtruediv__(self, other: Real) -> Real:
+        return reciprocal(self) * other
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, int | Fraction | ClosedForm) and sign(self - other) == 0
+
+    def __lt__(self, other: Real) -> bool:
+        return sign(self - other) < 0
+
+    def __gt__(self, other: Real) -> bool:
+        return sign(self - other) > 0
+
+    def __le__(self, other: Real) -> bool:
+        return not self > other
+
+    def __ge__(self, other: Real) -> bool:
+        return not self < other
+
+
+@dataclass(frozen=True, eq=False)
+class Quotient(ClosedForm):
+    """One sum over another, which is not 0."""
+
+    top: Terms
+    bottom: Terms
+
+    def __add__(self, other: Real) -> Real:
+        top, bottom = _terms(other)
+        if bottom == self.bottom:
+            return _quotient(_sum(self.top, top), bottom)
+        crossed = _sum(_product(self.top, bottom), _product(top, self.bottom))
+        return _quotient(crossed, _product(self.bottom, bottom))
+
+    def __mul__(self, other: Real) -> Real:
+        top, bottom = _terms(other)
+        return _quotient(_product(self.top, top), _product(self.bottom, bottom))
+
+    def sign(self) -> int:
+        return sign_of_sum(self.top) * sign_of_sum(self.bottom)
+
+
+@dataclass(frozen=True, eq=False)
+class Logarithm(ClosedForm):
+    """The log of a positive number. A rational q is added to it as log exp(q)."""
+
+    argument: Real
+
+    def __add__(self, other: Real) -> Real:
+        return log(self.argument * exp(other))
+
+    def __mul__(self, other: Real) -> Real:
+        if other < 0:
+            return log(reciprocal(self.argument)) * -other
+        if other == 1:
+            return self
+        if other * 2 == 1:
+            return log(sqrt(self.argument))
+        raise TypeError(f"no closed form is kept for a logarithm times {other}")
+
+    def sign(self) -> int:
+        return sign(self.argument - 1)
+
+
+def _terms(value: Real) -> tuple[Terms, Terms]:
+    if isinstance(value, Quotient):
+        return value.top, value.bottom
+    return ({_PLAIN: _rational(value)} if value else {}), _UNIT
+
+
+def _rational(value: Real) -> Fraction:
+    if isinstance(value, ClosedForm):
+        raise TypeError(f"no closed form is kept for this operation on a {type(value).__name__}")
+    return Fraction(value)
+
+
 def _sum(left: Terms, right: Terms) -> Terms:
     terms = dict(left)
     for key, coefficient in right.items():
-        terms[key] = terms.get(key, _ZERO) + coefficient
-    return {key: coefficient for key, coefficient in terms.items() if coefficient}
+        if total := terms.pop(key, _ZERO) + coefficient:
+            terms[key] = total
+    return terms
 
 
 def _product(left: Terms, right: Terms) -> Terms:
+    if right is _UNIT and left is _UNIT:
+        return _UNIT
     terms: Terms = defaultdict(Fraction)
     for (q, a), c in left.items():
         for (r, b), d in right.items():
@@ -34,77 +144,7 @@ def _product(left: Terms, right: Terms) -> Terms:
     return {key: coefficient for key, coefficient in terms.items() if coefficient}
 
 
-class _Operators:
-    def __add__(self, other: Any) -> Any:
-        raise NotImplementedError
-
-    def __mul__(self, other: Any) -> Any:
-        raise NotImplementedError
-
-    def __radd__(self, other: Any) -> Any:
-        return self + other
-
-    def __rmul__(self, other: Any) -> Any:
-        return self * other
-
-    def __neg__(self) -> Any:
-        return self * -1
-
-    def __sub__(self, other: Any) -> Any:
-        return self + -other
-
-    def __rsub__(self, other: Any) -> Any:
-        return (self * -1).__add__(other)
-
-
-@dataclass(frozen=True, eq=False)
-class Quotient(_Operators):
-    """One sum over another, which is not 0."""
-
-    top: Terms
-    bottom: Terms
-
-    def __add__(self, other: Any) -> Any:
-        top, bottom = _terms(other)
-        if bottom == self.bottom:
-            return _quotient(_sum(self.top, top), bottom)
-        crossed = _sum(_product(self.top, bottom), _product(top, self.bottom))
-        return _quotient(crossed, _product(self.bottom, bottom))
-
-    def __mul__(self, other: Any) -> Any:
-        top, bottom = _terms(other)
-        return _quotient(_product(self.top, top), _product(self.bottom, bottom))
-
-
-@dataclass(frozen=True, eq=False)
-class Logarithm(_Operators):
-    """The log of a positive number. A rational q joins it as log exp(q)."""
-
-    argument: Fraction | Quotient
-
-    def __add__(self, other: Any) -> Any:
-        return log(self.argument * exp(other))
-
-    def __mul__(self, other: Any) -> Any:
-        if other < 0:
-            return log(reciprocal(self.argument)) * -other
-        if other == 1:
-            return self
-        if other * 2 == 1:
-            return log(sqrt(self.argument))
-        raise TypeError(f"no closed form is kept for a logarithm times {other}")
-
-
-Exact: TypeAlias = Fraction | Quotient | Logarithm
-
-
-def _terms(value: Any) -> tuple[Terms, Terms]:
-    if isinstance(value, Quotient):
-        return value.top, value.bottom
-    return ({_PLAIN: Fraction(value)} if value else {}), _UNIT
-
-
-def _quotient(top: Terms, bottom: Terms) -> Fraction | Quotient:
+def _quotient(top: Terms, bottom: Terms) -> Real:
     if len(bottom) == 1 and bottom != _UNIT:
         (((q, a), c),) = bottom.items()
         top, bottom = _product(top, {(-q, a): 1 / (c * a)}), _UNIT
@@ -113,7 +153,7 @@ def _quotient(top: Terms, bottom: Terms) -> Fraction | Quotient:
     return Quotient(top, bottom)
 
 
-def reciprocal(value: Any) -> Fraction | Quotient:
+def reciprocal(value: Real) -> Real:
     """Take 1/t of a number that is not 0."""
     top, bottom = _terms(value)
     if len(top) == 2:
@@ -125,19 +165,19 @@ def reciprocal(value: Any) -> Fraction | Quotient:
     return _quotient(bottom, top)
 
 
-def log(value: Any) -> Exact:
+def log(value: Real) -> Real:
     """Take the log of a positive number."""
-    return _ZERO if value == 1 else Logarithm(value)
+    return Logarithm(value) if isinstance(value, ClosedForm) or value != 1 else _ZERO
 
 
-def exp(value: Any) -> Fraction | Quotient:
+def exp(value: Real) -> Real:
     """Take the exponential of a rational or a logarithm."""
     if isinstance(value, Logarithm):
         return value.argument
-    return _quotient({(Fraction(value), _ONE): _ONE}, _UNIT)
+    return _quotient({(_rational(value), _ONE): _ONE}, _UNIT)
 
 
-def sqrt(value: Any) -> Fraction | Quotient:
+def sqrt(value: Real) -> Real:
     """Take the root of c·exp(q), with c ≥ 0."""
     top, bottom = _terms(value)
     if not top:
@@ -149,10 +189,6 @@ def sqrt(value: Any) -> Fraction | Quotient:
     return _quotient({(q / 2, c): _ONE} if root is None else {(q / 2, _ONE): root}, _UNIT)
 
 
-def sign(value: Exact) -> int:
+def sign(value: Real) -> int:
     """Return −1, 0 or 1."""
-    if isinstance(value, Logarithm):
-        return sign(value.argument - 1)
-    if isinstance(value, Quotient):
-        return sign_of_sum(value.top) * sign_of_sum(value.bottom)
-    return (value > 0) - (value < 0)
+    return value.sign() if isinstance(value, ClosedForm) else (value > 0) - (value < 0)

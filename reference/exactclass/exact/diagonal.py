@@ -1,75 +1,46 @@
-"""Diagonal matrices, kept as a column."""
+"""Exact diagonal matrices, kept as a column."""
 
 from dataclasses import dataclass
 from math import isqrt
-from typing import Any, Self
+from typing import Self, TypeVar
 
 import numpy as np
 
-from .number import Operand
+from .number import Number
 from .rational import Rational
 
+_Kind = TypeVar("_Kind", bound=Number)
 _ROOT_BITS = 192
 
 
 @dataclass(frozen=True, eq=False)
 class Diagonal:
-    """A diagonal matrix of any kind of number. It can be added to its like, and multiplied by a scalar."""
+    """A diagonal matrix with no negative entry. Where an entry is 0, it stands for its pseudo-inverse."""
 
-    entries: Any
-    precedence = 2
+    entries: Rational
 
     @property
     def T(self) -> Self:
         return self
 
-    def __add__(self, other: Self) -> Self:
-        return type(self)(self.entries + other.entries)
+    def __matmul__(self, other: _Kind) -> _Kind:
+        return other * self.entries
 
-    def __mul__(self, other: Self) -> Self:
-        return type(self)(self.entries * other.entries)
-
-    def __rmul__(self, scalar: Operand) -> Self:
-        return type(self)(self.entries * scalar)
-
-    def __truediv__(self, scalar: Operand) -> Self:
-        return type(self)(self.entries / scalar)
-
-    def __matmul__(self, other: Any) -> Any:
-        return self.entries * other
-
-    def __rmatmul__(self, other: Any) -> Any:
+    def __rmatmul__(self, other: _Kind) -> _Kind:
         return other * self.entries.T
 
-    def constant(self, value: Operand) -> Any:
-        return self.entries.constant(value)
+    def solve(self, columns: Number) -> Number:
+        is_zero = self.entries.zeros()
+        return columns * self.entries.replaced(is_zero, 1).reciprocal().replaced(is_zero, 0)
 
-    def diagonal(self) -> Any:
-        return self.entries
+    def log_det(self) -> Number:
+        return self.entries.replaced(self.entries.zeros(), 1).log().total()
 
-    def trace(self) -> Any:
-        return self.entries.total()
-
-    def dimension(self) -> Any:
+    def dimension(self) -> Rational:
         return self.entries.dimension()
 
-    def identity(self) -> Self:
-        return type(self)(self.constant(np.ones(self.entries.shape, dtype=np.int64)))
-
-    def solve(self, columns: Any) -> Any:
-        return columns / self.entries
-
-    def log_det(self) -> Any:
-        return self.entries.log().total()
-
     def inverse_root(self) -> Self:
-        return type(self)(self.entries.separately().reciprocal().sqrt())
-
-
-class RoundedDiagonal(Diagonal):
-    """A positive diagonal matrix whose roots are rationals, with a relative error below 2^-190."""
-
-    def inverse_root(self) -> Self:
+        """Give rationals in place of the inverse roots, with a relative error below 2^-190."""
         bits = _ROOT_BITS + max(int(self.entries.exponents().max()), 0) // 2
         squares = (self.entries.denominator << 2 * bits) // self.entries.numerators
         return type(self)(Rational(np.frompyfunc(isqrt, 1, 1)(squares), 1 << bits))

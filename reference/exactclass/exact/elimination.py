@@ -6,22 +6,14 @@ from math import gcd
 
 import numpy as np
 
-from ..errors import LimitError
-from . import integers
-from .bareiss import Bareiss, Indefinite
-from .entries import Array
-from .multimodular import Multimodular
-from .rational import Rational
-from .real import Real
+from .multimodular import Indefinite, Multimodular
+from .number import Array, Number
+from .rational import Rational, integer_product
 
 __all__ = ["Eliminated", "Indefinite"]
 
-# From about this size on, working modulo primes is quicker, however long the integers are.
-_LEAST_MODULAR_SIZE = 18
 # Past this size an adjugate takes much memory, and multiplying by it is hardly quicker than eliminating again.
 _LARGEST_KEPT_ADJUGATE = 64
-# The triangular factor of p columns of b-bit integers takes memory in proportion to p³b.
-_MOST_FACTOR_BITS = 2 * 10**9
 
 
 class Eliminated:
@@ -36,8 +28,8 @@ class Eliminated:
         self._solved = 0
 
     @cached_property
-    def _balanced(self) -> tuple[Array, Array, Fraction]:
-        """Write the matrix as c·2^e·M·2^e, with M integer and as small as such scaling makes it."""
+    def _balanced(self) -> tuple[Multimodular, Array, Fraction]:
+        """Write the matrix as c·2^e·M·2^e, with M integer and as small as such scaling makes it. Give M, e and c."""
         entries = self._matrix.numerators
         if not np.diagonal(entries).all():
             raise Indefinite
@@ -46,56 +38,34 @@ class Eliminated:
         twos = np.frompyfunc(lambda n: (n & -n).bit_length() - 1 if n else 2**40, 1, 1)(entries).astype(np.int64)
         exponents = np.diagonal(twos)[:, None] // 2
         exponents = exponents - ((exponents + exponents.T - twos).max(axis=1, initial=0)[:, None] + 1) // 2
-        balanced = Rational(entries).scaled(-exponents - exponents.T)
-        return balanced.fixed(0), exponents, Fraction(content, self._matrix.denominator)
-
-    @cached_property
-    def _integers(self) -> Bareiss | Multimodular:
-        return (Bareiss if self._size < _LEAST_MODULAR_SIZE else Multimodular)(self._balanced[0])
+        balanced = Rational(entries).scaled(-exponents - exponents.T).fixed(0)
+        return Multimodular(balanced), exponents, Fraction(content, self._matrix.denominator)
 
     @cached_property
     def _adjugate(self) -> Array:
-        return self._integers.adjugate_times(self._matrix.identity().numerators)
+        return self._balanced[0].adjugate_times(self._matrix.identity().numerators)
 
-    def solve(self, columns: Rational) -> Rational:
+    def solve(self, columns: Number) -> Rational:
+        """Give Σ⁻¹v for each column v."""
+        columns = Rational.of(columns)
         if not columns.numerators.any():
             return columns
-        exponents = self._balanced[1]
+        integers, exponents, factor = self._balanced
         scaled = columns.scaled(-exponents)
         # Once as many columns were asked for as the inverse has, the inverse pays.
         self._solved += columns.shape[1]
-        if self._size < self._solved and self._size <= _LARGEST_KEPT_ADJUGATE:
-            solution = integers.product(self._adjugate, scaled.numerators)
+        if self._size <= min(self._solved, _LARGEST_KEPT_ADJUGATE):
+            solution = integer_product(self._adjugate, scaled.numerators)
         else:
-            solution = self._integers.adjugate_times(scaled.numerators)
-        return self._over_determinant(Rational(solution, scaled.denominator)).scaled(-exponents)
-
-    def squared_lengths(self, columns: Rational) -> Rational:
-        """Give vᵀΣ⁻¹v for each column v, as a row. That is less work than solving for the columns."""
-        scaled = columns.scaled(-self._balanced[1])
-        return self._over_determinant(Rational(self._integers.adjugate_forms(scaled.numerators), scaled.denominator**2))
-
-    def _over_determinant(self, values: Rational) -> Rational:
-        """Turn a product with adj M into one with (cM)⁻¹."""
-        factor, determinant = self._balanced[2], self._integers.minors()[-1]
-        return Rational(values.numerators * factor.denominator, values.denominator * determinant * factor.numerator)
+            solution = integers.adjugate_times(scaled.numerators)
+        return (Rational(solution, scaled.denominator * integers.determinant()) * (1 / factor)).scaled(-exponents)
 
     def determinant(self) -> Fraction:
-        _, exponents, factor = self._balanced
-        return self._integers.minors()[-1] * factor**self._size * Fraction(4) ** int(exponents.sum())
+        integers, exponents, factor = self._balanced
+        return integers.determinant() * factor**self._size * Fraction(4) ** int(exponents.sum())
 
-    def log_det(self) -> Real:
+    def log_det(self) -> Number:
         return Rational.of(self.determinant()).log()
 
-    def diagonalised(self) -> tuple[Rational, Rational]:
-        """Give a lower triangular T, with a positive diagonal, and the diagonal of TΣTᵀ as a column."""
-        entries, exponents, factor = self._balanced
-        bits = integers.bit_length(entries)
-        if self._size**3 * bits > _MOST_FACTOR_BITS:
-            raise LimitError(
-                f"this needs an exact triangular factor of {self._size} columns of {bits}-bit integers. "
-                f"The limit is columns³ × bits ≤ {_MOST_FACTOR_BITS:.0e}"
-            )
-        lower = Rational(self._integers.forward(self._matrix.identity().numerators)).scaled(-exponents.T)
-        minors = np.array(self._integers.minors(), dtype=object)[:, None]
-        return lower, Rational(minors[:-1] * minors[1:]) * factor
+    def dimension(self) -> Rational:
+        return self._matrix.dimension()

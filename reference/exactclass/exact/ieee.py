@@ -5,6 +5,8 @@ from typing import ParamSpec, TypeVar
 
 import numpy as np
 
+from .number import Array
+
 _Parameters = ParamSpec("_Parameters")
 _Result = TypeVar("_Result")
 
@@ -22,3 +24,13 @@ def require_ieee() -> None:
             "floats are being flushed to zero or not rounded to nearest, so no error bound holds. "
             "A library built with -ffast-math can cause this: run exactclass in a process without it"
         )
+
+
+def times_power_of_two(values: Array | float, exponents: Array | int) -> Array:
+    """Do what `np.ldexp` does, in float64 and far sooner: a product with a power of two is rounded just as that is."""
+    if isinstance(exponents, int) and abs(exponents) <= 1022:
+        return np.asarray(np.multiply(values, 2.0**exponents, dtype=np.float64))
+    exponents = np.asarray(exponents, dtype=np.int64)
+    if abs(exponents).max(initial=0) > 1022:
+        return np.asarray(np.ldexp(np.asarray(values, dtype=np.float64), exponents.astype(np.int32)))
+    return np.asarray(values * np.asarray((exponents + 1023) << 52).view(np.float64))

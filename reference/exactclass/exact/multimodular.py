@@ -1,4 +1,4 @@
-"""What `Bareiss` gives, found by eliminating modulo many primes at BLAS speed.
+"""The adjugate and the determinant of a symmetric integer matrix A, by elimination modulo many primes.
 
 Nothing is left to chance: the product of the primes is over twice a proved bound on every result.
 
@@ -11,21 +11,28 @@ That covers every leading minor up to the first that is not positive.
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import accumulate
 
 import numpy as np
 
 from ..errors import LimitError
 from ..progress import steps
-from . import integers, residues
-from .bareiss import Indefinite
-from .entries import Array
+from . import residues
+from .digits import Digits, bit_length
+from .number import Array
 from .residues import PRIME_BITS, reduced
 
 _WORKING_ENTRIES = 2**22
 # Each prime takes time in proportion to p³, and gives a fixed number of bits.
 _MOST_WORK = 3 * 10**13
+
+
+class Indefinite(ArithmeticError):
+    """A symmetric matrix has a negative eigenvalue.
+
+    If it has full rank, that is so just when a leading minor is not positive (Sylvester's criterion).
+    """
 
 
 class _Eliminations:
@@ -59,9 +66,6 @@ class _Eliminations:
         rows[:, middle:stop, middle:] -= multipliers.mT @ rows[:, start:middle, middle:]
         self._eliminate(middle, stop)
 
-    def forward(self) -> Array:
-        return reduced(self.rows[:, :, self.size :] * self.minors[:, :-1], self.primes)
-
     def adjugate_times(self) -> Array:
         solution = self.rows[:, :, self.size :].copy()
         for k in reversed(range(self.size)):
@@ -69,56 +73,43 @@ class _Eliminations:
             solution[:, k, None] = reduced(reduced(rest, self.primes) * self.inverses[:, k, None], self.primes)
         return reduced(solution * self.minors[:, -1:], self.primes)
 
-    def adjugate_forms(self) -> Array:
-        halfway = self.rows[:, :, self.size :]
-        forms = reduced(self.inverses.mT @ reduced(halfway * halfway, self.primes), self.primes)
-        return reduced(forms * self.minors[:, -1:], self.primes)
-
 
 class Multimodular:
-    """A symmetric integer matrix of full rank, with the methods of `Bareiss`. Each may raise `Indefinite`.
+    """A symmetric integer matrix of full rank. Unless it is positive definite, its methods raise `Indefinite`.
 
-    The eliminations are too many to keep, so each call repeats them. The first finds the minors on the way.
+    The eliminations are too many to keep, so each solve repeats them. The first finds the determinant on the way.
     """
 
     def __init__(self, matrix: Array) -> None:
         self._matrix, self._size = matrix, len(matrix)
-        self._minors: list[int] = []
+        self._determinant = 0
 
-    def minors(self) -> list[int]:
-        if not self._minors:
-            self.forward(self._matrix[:, :0])
-        return self._minors
-
-    def forward(self, columns: Array) -> Array:
-        return self._found(columns, _Eliminations.forward)
+    def determinant(self) -> int:
+        if not self._determinant:
+            self.adjugate_times(self._matrix[:, :0])
+        return self._determinant
 
     def adjugate_times(self, columns: Array) -> Array:
-        return self._found(columns, _Eliminations.adjugate_times)
-
-    def adjugate_forms(self, columns: Array) -> Array:
-        return self._found(columns, _Eliminations.adjugate_forms)
-
-    def _found(self, columns: Array, result: Callable[[_Eliminations], Array]) -> Array:
+        """Multiply by det(A)·A⁻¹."""
         moduli, minors, results = [], [], []
         for batch in self._batches(columns):
             moduli.append(batch.primes[batch.usable, 0, 0])
             minors.append(batch.minors[batch.usable, :, 0])
             # A float32 holds a residue, in half the memory.
-            results.append(result(batch)[batch.usable].astype(np.float32))
+            results.append(batch.adjugate_times()[batch.usable].astype(np.float32))
         primes = np.concatenate(moduli)
-        if not self._minors:
+        if not self._determinant:
             exact_minors = residues.combined(np.concatenate(minors), primes)
             if (exact_minors <= 0).any():
                 raise Indefinite
-            self._minors = exact_minors.tolist()
+            self._determinant = exact_minors[-1]
         return residues.combined(np.concatenate(results), primes)
 
     def _batches(self, columns: Array) -> Iterator[_Eliminations]:
         """Eliminate until the product of the usable primes is large enough."""
         missing = needed = self._result_bits(columns) // PRIME_BITS + 1
-        cut = [integers.limbs(part, integers.limb_count(part)) for part in (self._matrix, columns)]
-        at_once = _WORKING_ENTRIES // (self._size * (self._size + columns.shape[1]) + sum(map(len, cut))) + 1
+        digits = np.array(Digits.of_integers(np.hstack([self._matrix, columns])).parts())
+        at_once = _WORKING_ENTRIES // (digits[0].size + len(digits)) + 1
         unused, first_zeros = residues.primes(), Counter[int]()
         while missing:
             if missing > len(unused):
@@ -126,7 +117,7 @@ class Multimodular:
             chosen, unused = np.split(unused, [missing])
             for start in steps(range(0, len(chosen), at_once), "Exact elimination"):
                 primes = chosen[start : start + at_once]
-                batch = _Eliminations(np.concatenate([residues.of_limbs(part, primes) for part in cut], 2), primes)
+                batch = _Eliminations(residues.of_digits(digits, primes), primes)
                 yield batch
                 missing -= int(batch.usable.sum())
                 first_zeros.update((batch.minors[~batch.usable, :, 0] == 0).argmax(axis=1).tolist())
@@ -137,7 +128,7 @@ class Multimodular:
     def _result_bits(self, columns: Array) -> int:
         """Bound 2Hs² by a power of two, for A's columns and these. Refuse if that is too much work."""
         diagonal_bits = sum(map(int.bit_length, np.diagonal(self._matrix).tolist()))
-        sum_bits = max(map(integers.bit_length, (self._matrix, columns))) + self._size.bit_length()
+        sum_bits = max(map(bit_length, (self._matrix, columns))) + self._size.bit_length()
         bits = 1 + diagonal_bits + 2 * sum_bits
         if self._size > residues.MOST_TERMS or bits > residues.MOST_BITS or self._size**3 * bits > _MOST_WORK:
             raise LimitError(

@@ -12,7 +12,7 @@ import numpy as np
 from ..errors import LimitError
 from . import residues
 from .elimination import Eliminated, Indefinite
-from .entries import Array, stacked
+from .number import Array, joined
 from .rational import Rational
 
 
@@ -82,7 +82,7 @@ def _has_small_coefficients(basis: Rational, others: Rational, coefficients: Arr
         guesses.append(guess[:, places])
     # A denominator for each column keeps the integers short.
     denominators = np.array([guess.denominator for guess in guesses], dtype=object)
-    numerators = stacked([Rational(guess.numerators) for guess in guesses])
+    numerators = joined([Rational(guess.numerators) for guess in guesses], axis=0)
     return not (basis @ numerators.T - others * denominators).numerators.any()
 
 
@@ -108,4 +108,5 @@ def _spans(matrix: Rational, basis: Array, others: Array, is_semidefinite: bool)
         # Dividing a row by its entries' common factor keeps the dependences, and the inner products short.
         vectors = Rational(matrix.numerators // np.maximum(np.gcd.reduce(matrix.numerators, axis=1), 1)[:, None])
         products, squares = vectors[:, basis].T @ vectors, vectors[:, others].dot(vectors[:, others])
-    return not (Eliminated(products[:, basis]).squared_lengths(products[:, others]) - squares).numerators.any()
+    projected = products[:, others].dot(Eliminated(products[:, basis]).solve(products[:, others]))
+    return not (projected - squares).numerators.any()

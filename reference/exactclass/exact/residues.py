@@ -9,14 +9,13 @@ from math import isqrt, prod
 
 import numpy as np
 
-from . import integers
-from .entries import Array
+from .digits import BITS, Digits
+from .number import Array
 
 MOST_TERMS = 2**11 - 1
 # Every prime in use is above 2^PRIME_BITS.
 PRIME_BITS = 21
-# A residue times a limb is below 2^37. Integers of this many bits have under 2^16 limbs and need under
-# 2^16 primes, so sums over either are exact too.
+# The primes are enough for integers of this many bits, with many to spare.
 MOST_BITS = 10**6
 _WORKING_ENTRIES = 2**22
 
@@ -51,13 +50,16 @@ def inverses(values: Array, moduli: Array) -> Array:
     return reduced(np.array([pow(value, -1, prime) if value else 0 for value, prime in pairs], dtype=float), moduli)
 
 
-def of_limbs(limbs: Array, moduli: Array) -> Array:
-    """Reduce integers that were cut into limbs. The result has the primes on its first axis."""
-    powers = np.ones((len(limbs), len(moduli)))
-    for place in range(1, len(limbs)):
-        powers[place] = reduced(powers[place - 1] * 2**integers.LIMB_BITS, moduli)
-    sums = powers.T @ limbs.reshape(len(limbs), -1)
-    return reduced(sums, moduli[:, None]).reshape(len(moduli), *limbs.shape[1:])
+def of_digits(digits: Array, moduli: Array) -> Array:
+    """Reduce integers, given as a stack of their digits from the lowest. The result has the primes on its first axis."""
+    powers = np.ones((len(digits), len(moduli)))
+    for place in range(1, len(digits)):
+        powers[place] = reduced(powers[place - 1] * 2**BITS, moduli)
+    flat, sums = digits.reshape(len(digits), -1), np.zeros(())
+    for start in range(0, len(digits), MOST_TERMS):
+        terms = slice(start, start + MOST_TERMS)
+        sums = reduced(sums + powers[terms].T @ flat[terms], moduli[:, None])
+    return sums.reshape(len(moduli), *digits.shape[1:])
 
 
 def combined(residues: Array, moduli: Array) -> Array:
@@ -71,13 +73,10 @@ def combined(residues: Array, moduli: Array) -> Array:
     whole_moduli = moduli.astype(np.int64).tolist()
     modulus = prod(whole_moduli)
     weights = inverses(np.array([modulus // prime % prime for prime in whole_moduli]), moduli)
-    flat, count = residues.reshape(len(moduli), -1), modulus.bit_length() // integers.LIMB_BITS + 1
-    step, parts = _WORKING_ENTRIES // count + 1, []
-    for entries in np.array_split(flat, flat.shape[1] // step + 1, axis=1):
-        coefficients = reduced(entries * weights[:, None], moduli[:, None])
-        sums = np.zeros((count, entries.shape[1]))
-        for start in range(0, len(moduli), step):
-            cofactors = np.array([modulus // prime for prime in whole_moduli[start : start + step]], dtype=object)
-            sums += integers.limbs(cofactors, count) @ coefficients[start : start + step]
-        parts.append((integers.assembled(sums) + modulus // 2) % modulus - modulus // 2)
-    return np.concatenate(parts).reshape(residues.shape[1:])
+    coefficients = reduced(residues.reshape(len(moduli), -1) * weights[:, None], moduli[:, None])
+    step, sums = _WORKING_ENTRIES // len(moduli) + 1, Digits({0: np.zeros((1, 1))}, 0, 0)
+    for start in range(0, len(moduli), step):
+        cofactors = np.array([[modulus // prime for prime in whole_moduli[start : start + step]]], dtype=object)
+        sums += Digits.of_integers(cofactors) @ Digits({0: coefficients[start : start + step]}, 0, 2**PRIME_BITS)
+    integers, exponent = sums.integers()
+    return np.asarray(((integers << exponent) + modulus // 2) % modulus - modulus // 2).reshape(residues.shape[1:])

@@ -11,9 +11,9 @@ from math import inf
 
 import numpy as np
 
-from .closed_forms import Exact, sign
-from .entries import Array
+from .closed_forms import Real, sign
 from .ieee import require_ieee
+from .number import Array
 
 # Positive floats are ordered as their bit patterns are.
 _INFINITY_PATTERN = 0x7FF << 52
@@ -40,7 +40,7 @@ def nearest_quotients(numerators: Array, denominator: int) -> Array:
     return np.array(floats, dtype=np.float64).reshape(numerators.shape)
 
 
-def nearest_float(value: Exact) -> float:
+def nearest_float(value: Real) -> float:
     """Round by comparing exactly with the points halfway between floats."""
     if isinstance(value, Fraction | int):
         return nearest_quotient(*value.as_integer_ratio())

@@ -1,18 +1,13 @@
-"""The votes of the nearest neighbours. Each column lists the neighbours of one query."""
+"""The weights with which the nearest neighbours vote."""
 
-from .protocol import Matrix, dot
+from .protocol import F
 
 
-def inverse_distance_weight(distance: Matrix) -> Matrix:
+def inverse_distance_weight(distance: F) -> F:
     """Weigh a neighbour by 1/d."""
     return 1 / distance
 
 
-def inverse_square_weight(distance: Matrix) -> Matrix:
+def inverse_square_weight(distance: F) -> F:
     """Weigh a neighbour by 1/d²."""
     return 1 / (distance * distance)
-
-
-def vote(members: Matrix, weights: Matrix) -> Matrix:
-    """Add up the weights of one class's neighbours; `members` counts them, and is 0 for the others."""
-    return dot(members, weights)

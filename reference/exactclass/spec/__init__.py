@@ -1,10 +1,9 @@
 """What each method means: from data to the set of admissible labels, in exact arithmetic and with no short cut.
 
-Read `gaussians` for minimum distance, LDA and QDA, and `neighbours` for k-NN. `rules` holds what they share, and
-says what happens on a tie. `covariances` estimates Σ, and `metrics` lists the distances.
+Read `gaussians` for minimum distance, LDA and QDA, and `neighbours` for k-NN. `covariances` estimates Σ, and `metrics`
+lists the distances. Each takes one query at a time, and may be slow. The models give the same answers far sooner.
 
-A point is a column, as in `formulas`. The public models give the same answers far sooner: they run these very
-rules and estimators, first on balls that enclose the exact numbers, and on the exact ones only where they must.
+A point is a column, as in `formulas`. A true tie is never broken: all its sides are admissible.
 
 Examples
 --------

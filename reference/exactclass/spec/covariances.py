@@ -1,23 +1,20 @@
-"""Estimating a covariance, and what to do if it has no inverse."""
+"""Estimating a covariance, and what to do if it has no inverse. A group holds the rows of one class, as columns."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import reduce
 from operator import add
-from typing import Protocol
 
 import numpy as np
 
 from ..errors import InputError, SingularCovarianceError
-from ..exact.definiteness import is_indefinite
-from ..exact.elimination import Eliminated
-from ..exact.entries import beside
-from ..exact.number import Array, Number
+from ..exact.elimination import Eliminated, Indefinite
+from ..exact.number import Array, Number, joined
 from ..exact.rank import independent_columns
 from ..exact.rational import Rational
 from ..formulas import estimation, singular
-from ..formulas.protocol import Matrix, dot, identity, trace
+from ..formulas.protocol import dimension, dot, identity, trace
 from ..formulas.whitening import mapped_covariance
 from .data import one_of
 
@@ -26,44 +23,12 @@ ESTIMATED_SHRINKAGES = ("ledoit-wolf", "auto")
 SINGULAR = ("raise", "pseudo-inverse", "standardised-pseudo-inverse")
 
 
-class Sample(Protocol):
-    """All that an estimator needs of the points of one or more classes, each less the mean of its own class."""
-
-    @property
-    def sizes(self) -> Sequence[int | Fraction]:
-        """The number of points in each class."""
-
-    def scatter(self) -> Matrix: ...
-
-    def fourth_powers(self, scales: Matrix) -> Matrix:
-        """Add up ‖x‖⁴, where ‖x‖² = Σ x_j²/scale_j."""
-
-    def each_class(self) -> Sequence["Sample"]: ...
+def mean_of(group: Rational) -> Rational:
+    return estimation.mean(group, group.shape[1])
 
 
-@dataclass(frozen=True, eq=False)
-class Points:
-    """A `Sample`, as one matrix for each class."""
-
-    groups: Sequence[Rational]
-
-    @property
-    def sizes(self) -> list[int]:
-        return [group.shape[1] for group in self.groups]
-
-    def means(self) -> list[Rational]:
-        return [estimation.mean(group, group.shape[1]) for group in self.groups]
-
-    def scatter(self) -> Matrix:
-        return reduce(add, map(estimation.scatter, self.groups, self.means()))
-
-    def fourth_powers(self, scales: Matrix) -> Matrix:
-        deviations = beside([group - mean for group, mean in zip(self.groups, self.means(), strict=True)])
-        squared_lengths = dot(deviations, deviations / scales).T
-        return dot(squared_lengths, squared_lengths)
-
-    def each_class(self) -> list["Points"]:
-        return [Points([group]) for group in self.groups]
+def scatter_of(group: Rational) -> Rational:
+    return estimation.scatter(group, mean_of(group))
 
 
 @dataclass(frozen=True)
@@ -91,64 +56,68 @@ class Estimator:
         if not 0 <= self.ridge <= 1 or self.epsilon < 0:
             raise InputError("ridge must be from 0 to 1, and epsilon at least 0")
 
-    def covariance(self, sample: Sample, priors: Matrix = None) -> Matrix:
-        """Estimate the covariance of one class, or the one that several share. Their priors are a column."""
-        if len(sample.sizes) > 1 and self.pooling == "priors":
-            weights = [priors.row(k) for k in range(len(sample.sizes))]
-            estimate = estimation.prior_pooled_covariance([self._own(each) for each in sample.each_class()], weights)
-        elif len(sample.sizes) > 1 and self.shrinkage == "auto":
-            scatters = (self._own(each) * (sum(each.sizes) - self.unbiased) for each in sample.each_class())
-            estimate = self._divided(reduce(add, scatters), sample)
+    def covariance(self, groups: Sequence[Rational], priors: Sequence[Rational] = ()) -> Rational:
+        """Estimate the covariance of one class, or the one that several share."""
+        counts = [group.shape[1] for group in groups]
+        scatters = [self._scatter(group) for group in groups]
+        if self.pooling == "priors":
+            own = [self._divided(scatter, [count]) for scatter, count in zip(scatters, counts, strict=True)]
+            estimate = estimation.prior_pooled_covariance(own, priors)
         else:
-            estimate = self._own(sample)
+            estimate = self._divided(reduce(add, scatters), counts)
         if self.shrinkage == "ledoit-wolf":
-            estimate = singular.shrunk(estimate, _ledoit_wolf(sample, scales=1))
+            deviations = joined([group - mean_of(group) for group in groups], axis=1)
+            estimate = singular.shrunk(estimate, ledoit_wolf(deviations, scales=Rational.of(1)))
         return self.regularised(estimate)
 
-    def _own(self, sample: Sample) -> Matrix:
-        estimate = self._divided(sample.scatter(), sample)
+    def _scatter(self, group: Rational) -> Rational:
+        """Give a class's scatter. Under "auto" it is shrunk as in scikit-learn: on its own standardised features."""
+        scatter = scatter_of(group)
         if self.shrinkage != "auto":
-            return estimate
-        # scikit-learn's variant: Ledoit–Wolf for each class, on standardised features.
-        scales = _scales(estimation.covariance(sample.scatter(), sum(sample.sizes)))
-        target = identity(estimate) * scales * trace(estimate / scales) / estimate.dimension()
-        return singular.blended(estimate, target, _ledoit_wolf(sample, scales))
+            return scatter
+        self.require_rows(group.shape[1], classes=1)
+        scales = _scales(estimation.covariance(scatter, group.shape[1]))
+        target = identity(scatter) * scales * trace(scatter / scales) / dimension(scatter)
+        return singular.blended(scatter, target, ledoit_wolf(group - mean_of(group), scales))
 
-    def _divided(self, scatter: Matrix, sample: Sample) -> Matrix:
-        count, classes = sum(sample.sizes), len(sample.sizes)
-        if not self.unbiased:
-            return estimation.covariance(scatter, count)
-        if count <= classes:
+    def _divided(self, scatter: Rational, counts: Sequence[int]) -> Rational:
+        self.require_rows(sum(counts), len(counts))
+        if self.unbiased:
+            return estimation.unbiased_covariance(scatter, sum(counts), len(counts))
+        return estimation.covariance(scatter, sum(counts))
+
+    def require_rows(self, count: int | Fraction, classes: int) -> None:
+        if self.unbiased and count <= classes:
             raise InputError("unbiased=True would divide by 0 or less, as there is no more than one row for each mean")
-        return estimation.unbiased_covariance(scatter, count, classes)
 
-    def regularised(self, covariance: Matrix) -> Matrix:
+    def regularised(self, covariance: Rational) -> Rational:
         """Apply the options that need no data."""
         if self.shrinkage and not isinstance(self.shrinkage, str):
-            covariance = singular.shrunk(covariance, covariance.constant(self.shrinkage))
+            covariance = singular.shrunk(covariance, Rational.of(self.shrinkage))
         if self.diagonal:
             covariance = singular.diagonal_part(covariance)
         if self.ridge:
-            covariance = singular.ridged(covariance, covariance.constant(self.ridge))
+            covariance = singular.ridged(covariance, Rational.of(self.ridge))
         if self.epsilon:
-            covariance = singular.with_epsilon(covariance, covariance.constant(self.epsilon))
+            covariance = singular.with_epsilon(covariance, Rational.of(self.epsilon))
         return covariance
 
 
-def _scales(covariance: Number) -> Number:
+def _scales(covariance: Rational) -> Rational:
     """Give the variances by which to standardise. A constant feature is left as it is."""
     variances = covariance.diagonal()
     return variances.replaced(variances.zeros(), 1)
 
 
-def _ledoit_wolf(sample: Sample, scales: Matrix) -> Matrix:
-    """Estimate the shrinkage, for features that are divided by the roots of `scales`."""
-    count = sum(sample.sizes)
+def ledoit_wolf(deviations: Rational, scales: Rational) -> Rational:
+    """Estimate the shrinkage from centred rows, whose features are divided by the roots of `scales`."""
+    count = deviations.shape[1]
     # This is not symmetric, but its powers have the same traces as those of the scaled covariance.
-    scaled = estimation.covariance(sample.scatter(), count) / scales
-    moments = singular.trace_of_square(scaled), trace(scaled), sample.fourth_powers(scales)
-    noise, dispersion = singular.ledoit_wolf_terms(*moments, count, scaled.dimension())
-    return dispersion if dispersion.zeros() else singular.ledoit_wolf_shrinkage(noise, dispersion)
+    scaled = estimation.covariance(deviations @ deviations.T, count) / scales
+    squared_lengths = dot(deviations, deviations / scales).T
+    moments = singular.trace_of_square(scaled), trace(scaled), dot(squared_lengths, squared_lengths)
+    noise, dispersion = singular.ledoit_wolf_terms(*moments, count, dimension(scaled))
+    return dispersion if dispersion.item() == 0 else singular.ledoit_wolf_shrinkage(noise, dispersion)
 
 
 class PseudoInverse:
@@ -157,16 +126,18 @@ class PseudoInverse:
     def __init__(self, covariance: Rational, independent: Array, standardised: bool) -> None:
         # Where the only dependent features are constant, the coordinate axes span the range.
         spanning = identity(covariance) if covariance.zeros()[:, ~independent].all() else covariance
-        self.basis: Rational = spanning[:, independent] / (_scales(covariance) if standardised else 1)
-        self.restricted: Rational = mapped_covariance(self.basis.T, covariance)
-        self.gram = self.basis.T @ self.basis
-        self._restricted, self._gram = Eliminated(self.restricted), Eliminated(self.gram)
+        self._basis = spanning[:, independent] / (_scales(covariance) if standardised else 1)
+        self._restricted = Eliminated(mapped_covariance(self._basis.T, covariance))
+        self._gram = Eliminated(self._basis.T @ self._basis)
 
-    def solve(self, columns: Matrix) -> Matrix:
-        return singular.pseudo_solve(self.basis, self._restricted, columns)
+    def solve(self, columns: Number) -> Number:
+        return singular.pseudo_solve(self._basis, self._restricted, columns)
 
-    def log_det(self) -> Matrix:
+    def log_det(self) -> Number:
         return singular.log_pseudo_determinant(self._restricted, self._gram)
+
+    def dimension(self) -> Number:
+        return self._restricted.dimension()
 
 
 def invertible(covariance: Rational, if_singular: str = "raise") -> Eliminated | PseudoInverse:
@@ -184,6 +155,11 @@ def given(matrix: Rational, name: str) -> Rational:
     """Check a covariance that is given, not estimated."""
     if matrix.shape[0] != matrix.shape[1] or not (matrix - matrix.T).zeros().all():
         raise InputError(f"{name} must be a symmetric matrix")
-    if is_indefinite(matrix):
-        raise InputError(f"{name} has a negative eigenvalue, so it is no covariance")
+    try:
+        # If the columns C are a basis, and K is their block on the diagonal, then the matrix is CK⁻¹Cᵀ. So it has a
+        # negative eigenvalue just when K has one (Sylvester's law of inertia).
+        basis = independent_columns(matrix, matrix.shape[0])
+        Eliminated(matrix[np.ix_(basis, basis)]).determinant()
+    except Indefinite:
+        raise InputError(f"{name} has a negative eigenvalue, so it is no covariance") from None
     return matrix

@@ -1,26 +1,26 @@
-"""The distances by which neighbours are found. An entry in `METRICS` is all that a new one needs."""
+"""The distances by which neighbours are found, and the weights of their votes."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 
 from ..errors import InputError
-from ..exact.number import Array
+from ..exact.number import Array, Number
+from ..exact.rational import Rational
 from ..formulas import distances, neighbours
-from ..formulas.protocol import Matrix
+from ..formulas.protocol import Invertible
 
 
 @dataclass(frozen=True)
 class Metric:
     """`compared(x, z)` is the distance from x to z, or its square if `is_squared`, which has the same order."""
 
-    compared: Callable[[Matrix, Matrix], Matrix]
+    compared: Callable[[Rational, Rational], Number]
     is_squared: bool = False
     can_be_negative: bool = False
     needs_direction: bool = False
 
-    def distance(self, compared: Matrix) -> Matrix:
-        return distances.distance(compared) if self.is_squared else compared.separately()
+    def distance(self, compared: Number) -> Number:
+        return distances.distance(compared) if self.is_squared else compared
 
     def require_directions(self, is_zero: Array, name: str) -> None:
         """Refuse rows of zeros, where they have no distance."""
@@ -41,12 +41,15 @@ METRICS = {
 }
 
 
-def mahalanobis(covariance: Matrix) -> Metric:
-    return Metric(partial(distances.squared_mahalanobis, covariance=covariance), is_squared=True)
+def mahalanobis(covariance: Invertible[Number]) -> Metric:
+    def compared(x: Number, z: Number) -> Number:
+        return distances.squared_mahalanobis(x, z, covariance)
+
+    return Metric(compared, is_squared=True)
 
 
 # A neighbour's vote, from its distance. Under "uniform" it is 1.
-WEIGHTS: dict[str, Callable[[Matrix], Matrix] | None] = {
+WEIGHTS: dict[str, Callable[[Number], Number] | None] = {
     "uniform": None,
     "distance": neighbours.inverse_distance_weight,
     "squared-distance": neighbours.inverse_square_weight,

@@ -1,105 +1,57 @@
-"""The rules that turn scores and distances into answers. A true tie is never broken: all its sides are admissible.
+"""The rules that turn scores and distances into answers. Numbers compare exactly here, logs and roots included."""
 
-Every array has one column for each query. An answer is an array of marks with one row for each class. An `Order`
-compares numbers with no tolerance, logs and roots included.
-"""
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from typing import TypeAlias
 
-from dataclasses import dataclass, replace
-from typing import Self, TypeVar
+from ..exact.closed_forms import Real
 
-import numpy as np
-
-from ..exact.number import Array, Number
-from ..exact.order import Order
-from ..formulas.bayes import expected_costs
-from ..formulas.protocol import Matrix
-
-_Neighbours = TypeVar("_Neighbours", bound="Neighbourhood")
+Label: TypeAlias = Hashable
 TIES = ("exactly-k", "all")
 
 
-def highest(scores: Order) -> Array:
-    """Mark every class whose score no other exceeds."""
-    return ~(scores < scores.largest())
+def highest(scores: Mapping[Label, Real]) -> set[Label]:
+    """Every class with the highest score is admissible."""
+    best = max(scores.values())
+    return {label for label, score in scores.items() if score == best}
 
 
-def cheapest(posteriors: Number, costs: Number) -> Array:
-    """Mark every answer j whose expected cost, Σ_k costs[k, j]·P(k | x), no other undercuts."""
-    return highest((-expected_costs(costs, posteriors)).order())
+def cheapest(posteriors: Mapping[Label, Real], costs: Mapping[Label, Mapping[Label, Real]]) -> set[Label]:
+    """Every answer with the least expected cost is admissible. A cost is `costs[truth][answer]`."""
+    expected = {answer: sum(costs[truth][answer] * posteriors[truth] for truth in costs) for answer in costs}
+    return highest({answer: -cost for answer, cost in expected.items()})
 
 
-@dataclass(frozen=True, eq=False)
-class Neighbourhood:
-    """The k nearest rows are all those `inside`, and any `vacancies` of those `tied`.
+def nearest(distances: Sequence[Real], k: int) -> tuple[list[int], list[int]]:
+    """Give the rows that are nearer than the k-th nearest, and those that are just as far as it is."""
+    kth = sorted(distances)[k - 1]
+    nearer = [row for row, distance in enumerate(distances) if distance < kth]
+    tied = [row for row, distance in enumerate(distances) if distance == kth]
+    return nearer, tied
 
-    Both arrays count the copies of each training row. If all the tied rows fit, they count as inside.
+
+def choices_of_voters(distances: Sequence[Real], labels: Sequence[Label], k: int, ties: str) -> Iterator[list[int]]:
+    """Yield the right lists of neighbours: all rows nearer than the k-th, and some or all of those that are as far.
+
+    Tied rows of one class vote alike. So of the lists that take equally many from each class, one stands for all.
     """
-
-    inside: Array
-    tied: Array
-    vacancies: Array
-
-    def with_all_tied(self, where: Array | bool = True) -> Self:
-        """Let every tied row in."""
-        entering = self.tied * where
-        vacancies = np.where(where, 0, self.vacancies)
-        return replace(self, inside=self.inside + entering, tied=self.tied - entering, vacancies=vacancies)
-
-    def with_only(self, kept: Array) -> Self:
-        """Drop the other rows. The tied rows are kept or dropped together."""
-        tied = self.tied * kept
-        return replace(self, inside=self.inside * kept, tied=tied, vacancies=self.vacancies * tied.any(axis=0))
+    nearer, tied = nearest(distances, k)
+    places = len(tied) if ties == "all" else k - len(nearer)
+    tied_by_class = [[row for row in tied if labels[row] == label] for label in dict.fromkeys(labels)]
+    for chosen in ways_to_take(tied_by_class, places):
+        yield nearer + chosen
 
 
-def nearest(distances: Order, k: Array, copies: Array) -> Neighbourhood:
-    """Rows nearer than the k-th nearest are inside. Those at its very distance tie for the places that are left."""
-    kth = distances.kth_smallest(k, copies)
-    inside = copies * (distances < kth)
-    tied = (copies - inside) * ~(kth < distances)
-    vacancies = k - inside.sum(axis=0)
-    return Neighbourhood(inside, tied, vacancies).with_all_tied(tied.sum(axis=0) == vacancies)
+def ways_to_take(groups: Sequence[list[int]], count: int) -> Iterator[list[int]]:
+    """Yield each way to take `count` rows in all, as so many from the start of each group."""
+    if count == 0:
+        yield []
+    elif count <= sum(map(len, groups)):
+        first, *others = groups
+        for taken in range(min(len(first), count) + 1):
+            for rest in ways_to_take(others, count - taken):
+                yield first[:taken] + rest
 
 
-def weighted_voters(neighbours: _Neighbours, at_zero: Array) -> tuple[_Neighbours, Array]:
-    """A weight 1/d is infinite at d = 0, so neighbours there share the whole vote equally, and no others vote.
-
-    Also mark the queries that have such neighbours.
-    """
-    has_zero = np.asarray((at_zero & (neighbours.inside + neighbours.tied > 0)).any(axis=0))
-    return neighbours.with_only(at_zero | ~has_zero), has_zero
-
-
-def can_win(is_own: Array, leads: Array, tied: Array, vacancies: Array) -> Array:
-    """Tell whether some choice among the tied rows lets a class win or draw. Here each column asks about one class.
-
-    The class takes all the vacancies that it can. Its rivals must fill the rest, and none may get ahead of it.
-
-    Parameters
-    ----------
-    is_own
-        Marks the class, among the rows.
-    leads
-        By how many whole votes of a tied row it leads each class, from the rows inside alone; rounded down.
-    tied
-        How many tied rows each class has.
-    """
-    taken = np.minimum((tied * is_own).sum(axis=0), vacancies)
-    room = leads + taken
-    fillable = (np.minimum(tied, room) * ~is_own).sum(axis=0)
-    return (room >= 0).all(axis=0) & (fillable >= vacancies - taken)  # type: ignore[no-any-return]
-
-
-def average_votes(votes: Matrix, tied_weight: Matrix, tied: Array, vacancies: Array) -> Matrix:
-    """Average the votes over all choices among the tied rows. To keep counts whole, multiply by their number.
-
-    This gives the models' vote shares. It has no part in which labels are admissible.
-    """
-    return votes * np.maximum(tied.sum(axis=0), 1) + tied_weight * (tied * vacancies)
-
-
-def most_right(inside: Array, tied: Array, vacancies: Array) -> Array:
-    """Count the most answered rows that one right list of neighbours holds. Over k, that is the recall.
-
-    `inside` and `tied` count the distinct answered rows of each sort.
-    """
-    return inside + np.minimum(tied, vacancies)
+def votes(weights: Mapping[int, Real], labels: Sequence[Label]) -> dict[Label, Real]:
+    """Add up, for each class, the weights of its rows among the voters."""
+    return {label: sum(weight for row, weight in weights.items() if labels[row] == label) for label in set(labels)}

@@ -1,0 +1,101 @@
+"""The scores of each method, at any precision. A result has a row for each of some classes, and a column for each query."""
+
+from abc import ABC, abstractmethod
+from functools import cache
+
+from ...exact.number import Array, Number, joined
+from ...exact.table import Table
+from ...formulas import discriminants, distances
+from ..balls import EXACT, FLOAT, Ball, FloatBall, Precision, enclose
+from ..frames import Frame
+from . import filters
+from .parameters import Gaussians
+
+
+class Scorer(ABC):
+    """One method's way to score the classes. The highest score wins."""
+
+    def __init__(self, gaussians: Gaussians) -> None:
+        self.gaussians = gaussians
+
+    @abstractmethod
+    def scores(self, queries: Table, bits: Precision, classes: Array) -> Number: ...
+
+    def relative_scores(self, queries: Table, bits: Precision, classes: Array) -> Number:
+        """Give the scores, give or take a term that the classes share."""
+        return self.scores(queries, bits, classes)
+
+
+class Linear(Scorer):
+    """LDA. Moving the origin changes all scores alike, so relative ones are taken about the data's centre."""
+
+    def __init__(self, gaussians: Gaussians) -> None:
+        super().__init__(gaussians)
+        self._uncentred = gaussians.frame.about_zero()
+        self._coefficients, self._filter = cache(self._made_coefficients), cache(self._made_filter)
+        self.exact_coefficients = cache(self._exact_coefficients)
+
+    def scores(self, queries: Table, bits: Precision, classes: Array) -> Number:
+        return self._linear(queries, bits, classes, self._uncentred)
+
+    def relative_scores(self, queries: Table, bits: Precision, classes: Array) -> Number:
+        return self._linear(queries, bits, classes, self.gaussians.frame)
+
+    def _linear(self, queries: Table, bits: Precision, classes: Array, frame: Frame) -> Number:
+        if bits == EXACT:
+            return discriminants.linear_function(queries.exact(), *self.exact_coefficients(tuple(classes)))
+        if bits <= FLOAT:
+            scores: Number = filters.linear_scores(self._filter(frame), frame.vectors(queries))
+        else:
+            weights, offsets = self._coefficients(frame, bits)
+            scores = enclose(discriminants.linear_function(frame.columns(queries, weights.bits), weights, offsets), bits)
+        return scores if len(classes) == self.gaussians.class_count else scores[classes]
+
+    def _made_filter(self, frame: Frame) -> filters.Affine:
+        weights, offsets = map(FloatBall.of, self._coefficients(frame, FLOAT))
+        return filters.Affine.of(weights.T[:, None], offsets[:, None])
+
+    def _made_coefficients(self, frame: Frame, bits: Precision) -> tuple[Ball, Ball]:
+        (weights, offsets), working = self.gaussians.coefficients(frame, bits), self.gaussians.working_bits(bits)
+        return enclose(weights, working), enclose(offsets.T, working)
+
+    def _exact_coefficients(self, classes: tuple[int, ...]) -> tuple[Number, Number]:
+        gaussians, chosen = self.gaussians, list(classes)
+        means: Number = gaussians.means[:, chosen]
+        weights, offsets = discriminants.lda_coefficients(means, gaussians.exact_covariance(0), gaussians.priors.T[:, chosen])
+        return weights, offsets.T
+
+
+class Mahalanobis(Scorer):
+    """The least Mahalanobis distance."""
+
+    def scores(self, queries: Table, bits: Precision, classes: Array) -> Number:
+        return distances.minimum_distance_score(self.gaussians.squared_distances(queries, bits, classes))
+
+
+class Euclidean(Mahalanobis):
+    """The least Euclidean distance. It ranks the classes as LDA does with the identity for Σ, and equal priors."""
+
+    def __init__(self, gaussians: Gaussians) -> None:
+        super().__init__(gaussians)
+        self._linear = Linear(gaussians)
+
+    def relative_scores(self, queries: Table, bits: Precision, classes: Array) -> Number:
+        return self._linear.relative_scores(queries, bits, classes)
+
+
+class Quadratic(Scorer):
+    """QDA."""
+
+    def scores(self, queries: Table, bits: Precision, classes: Array) -> Number:
+        squared = self.gaussians.squared_distances(queries, bits, classes)
+        return discriminants.quadratic_score(squared, self.log_dets(bits, classes), log_priors(self.gaussians, bits, classes))
+
+    def log_dets(self, bits: Precision, classes: Array) -> Number:
+        if bits == EXACT:
+            return joined([self.gaussians.exact_covariance(k).log_det() for k in classes], axis=0)
+        return self.gaussians.log_dets(bits)[classes]
+
+
+def log_priors(gaussians: Gaussians, bits: Precision, classes: Array) -> Number:
+    return gaussians.priors[classes].log() if bits == EXACT else gaussians.log_priors(bits)[classes]
