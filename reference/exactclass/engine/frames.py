@@ -9,7 +9,7 @@ from ..exact.ieee import times_power_of_two
 from ..exact.number import Array, Number
 from ..exact.rational import Rational
 from ..exact.table import Table
-from .balls import EXACT, FLOAT, Ball, FloatBall, Precision, enclose, number
+from .balls import FLOAT, Ball, FloatBall, Precision, enclose, number
 from .balls.floats import SMALLEST, UNIT, gamma
 from .refinement import LONG
 from .vectors import DOUBLE, Extent, Format, Vectors, length_from_squares
@@ -25,6 +25,9 @@ class Frame:
     @classmethod
     def plain(cls, width: int) -> Self:
         return cls(np.zeros((width, 1)), np.zeros((width, 1), dtype=np.int64))
+
+    def scaled(self, exponent: int) -> Self:
+        return type(self)(self.origin, self.exponents + exponent)
 
     def about_zero(self) -> Self:
         return type(self)(np.zeros(self.origin.shape), self.exponents)
@@ -42,7 +45,6 @@ class Frame:
         """Give the rows of a table in this frame, as columns."""
         if bits >= LONG or (table.source is not None and bits > FLOAT):
             return number(self.of_exact(table.exact()), bits)
-        assert bits != EXACT
         floats = table.floats.T.astype(np.float64, order="C")
         return self.of_ball(enclose(floats, bits) if table.source is None else _rounded_once(floats))
 

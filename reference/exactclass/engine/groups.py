@@ -35,7 +35,7 @@ class Groups:
         """Start a new group at each mark."""
         return cls(is_first.cumsum() - 1, int(is_first.sum()))
 
-    def __getitem__(self, chosen: Array) -> Self:
+    def __getitem__(self, chosen: slice | Array) -> Self:
         return type(self)(self.of_each[chosen], self.count)
 
     @cached_property
@@ -55,7 +55,8 @@ class Groups:
         """Give each entry the value of its group."""
         return values.take(self.of_each)
 
-    def repeated(self, counts: Array) -> tuple[Array, Array]:
+    @staticmethod
+    def repeated(counts: Array) -> tuple[Array, Array]:
         """List each entry so many times. Give which entry each item is, and which of its repeats, from 0."""
         entries = np.repeat(np.arange(len(counts)), counts)
         return entries, np.arange(len(entries)) - (counts.cumsum() - counts).take(entries)
@@ -67,6 +68,11 @@ class Groups:
     def largest(self, values: Array) -> Array:
         """Give each group's largest value. No group may be empty."""
         return np.asarray(np.maximum.reduceat(values, self.starts))
+
+    def first_largest(self, values: Array) -> Array:
+        """Give where in the list each group first has its largest value."""
+        places = np.flatnonzero(values == self.spread(self.largest(values)))
+        return places[run_starts(self.of_each[places])]
 
     def ascending(self, values: Array) -> Array:
         """Give the order that sorts the values within each group."""

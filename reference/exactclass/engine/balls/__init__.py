@@ -15,6 +15,7 @@ bits, says how small a radius to aim at, and `enclose` picks the kind of ball fo
 from math import inf
 from typing import TypeAlias
 
+from ...exact.digits import Digits
 from ...exact.number import Number, Operand
 from ...exact.rational import Rational
 from .ball import Ball
@@ -35,7 +36,7 @@ _MOST_EXPANSION_BITS = 416
 def enclose(values: Operand, bits: Precision) -> Ball:
     """Convert exact numbers, or other balls, to the kind of ball that has this precision."""
     if bits <= FLOAT:
-        return Expansion.of(values, FLOAT).rough() if isinstance(values, LongBall) else FloatBall.of(values)
+        return FloatBall.of(Expansion.of(values, FLOAT) if isinstance(values, LongBall | Digits) else values)
     return Expansion.of(values, int(bits)) if bits <= _MOST_EXPANSION_BITS else LongBall.of(values, int(bits))
 
 

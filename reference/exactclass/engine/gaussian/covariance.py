@@ -5,7 +5,7 @@ Balls are tried first, in the cheapest form that fits. Where they prove nothing,
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
 from typing import Self, TypeAlias
 
@@ -21,6 +21,7 @@ from ...exact.table import Table
 from ...formulas.whitening import mapped_covariance
 from ...spec.covariances import PseudoInverse
 from ..balls import EXACT, FLOAT, Ball, FloatBall, Precision, enclose, number
+from ..memo import memoised
 from . import whitener
 from .cholesky import Cholesky, Enclosing
 from .estimates import Estimate, is_regularised
@@ -88,8 +89,6 @@ class Covariance:
     whitening: Whitening
     find_independent: Callable[[], Array]
     is_on_range: bool = False
-    _whiteners: dict[int, Whitener] = field(default_factory=dict)
-    _inverses: dict[int, Diagonal | Eliminated | PseudoInverse] = field(default_factory=dict)
 
     @cached_property
     def independent(self) -> Array:
@@ -99,12 +98,11 @@ class Covariance:
     def is_singular(self) -> bool:
         return self.is_on_range or not self.independent.all()
 
+    @memoised
     @quietly
     def whitener(self, bits: int) -> Whitener:
         """Give the whitener, for vectors that were multiplied by 2^exponents."""
-        if bits not in self._whiteners:
-            self._whiteners[bits] = self.whitening(bits)
-        return self._whiteners[bits]
+        return self.whitening(bits)
 
     def log_det(self, bits: int) -> Ball:
         balanced = self.whitener(bits).log_det()
@@ -116,17 +114,15 @@ class Covariance:
     def exact_matrix(self, index: int = 0) -> Rational:
         return Rational.of(self.source.member(index).matrix(EXACT))[0]
 
+    @memoised
     @quietly
-    def exact(self, index: int = 0) -> Diagonal | Eliminated | PseudoInverse:
+    def exact(self, index: int) -> Diagonal | Eliminated | PseudoInverse:
         """Give one covariance of the stack, as the formulas see it in exact numbers."""
-        if index not in self._inverses:
-            if self.source.is_diagonal:
-                self._inverses[index] = Diagonal(Rational.of(self.source.member(index).variances(EXACT))[0])
-            elif (independent := self.independent[index]).all():
-                self._inverses[index] = Eliminated(self.exact_matrix(index))
-            else:
-                self._inverses[index] = PseudoInverse(self.exact_matrix(index), independent, _is_standardised(self.if_singular))
-        return self._inverses[index]
+        if self.source.is_diagonal:
+            return Diagonal(Rational.of(self.source.member(index).variances(EXACT))[0])
+        if self.independent[index].all():
+            return Eliminated(self.exact_matrix(index))
+        return PseudoInverse(self.exact_matrix(index), self.independent[index], _is_standardised(self.if_singular))
 
 
 def _is_standardised(if_singular: str) -> bool:

@@ -1,7 +1,7 @@
 """The means, covariances and priors of a model, and what follows from them at any precision."""
 
-from collections.abc import Callable, Sequence
-from functools import cache, cached_property, partial
+from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -13,11 +13,11 @@ from ...formulas import discriminants, distances
 from ...formulas.protocol import Covariance as Invertible
 from ..balls import EXACT, FLOAT, Ball, FloatBall, Precision, enclose
 from ..frames import Frame, medians, typical_exponent
-from ..refinement import LONG, SECOND
+from ..memo import memoised
 from . import filters
 from .covariance import Covariance
 from .moments import Sample
-from .whitener import Whitener
+from .whitener import Whitener, accuracy, working_bits
 
 # A pass over the queries to scale or shift them is not worth it for a gain of this many bits or fewer.
 _NEGLIGIBLE_BITS = 3
@@ -42,9 +42,6 @@ class Gaussians:
         self._members = [(each, index) for each in covariances for index in range(each.source.stack_size)]
         self.is_shared = len(self._members) < self.class_count
         self.frame = self._frame()
-        # Each is worked out once for each precision.
-        self.log_dets, self.log_priors = cache(self._log_dets), cache(self._log_priors)
-        self._measures = cache(self._made_measures)
 
     def _frame(self) -> Frame:
         """Take the origin at a central class, and scale the features to about unit variance."""
@@ -80,30 +77,22 @@ class Gaussians:
         covariance, index = self.covariance_of(k)
         return covariance.exact(index)
 
-    def accuracy(self, bits: Precision) -> int:
-        """Give the precision of the whiteners that go with that of a result. Its sums have `width` terms.
-
-        Long integers serve for their range, so they make do with the whiteners that came before them.
-        """
-        return FLOAT if bits <= FLOAT else int(SECOND if bits == LONG else bits) + self.width.bit_length()
-
+    @memoised
     def working_bits(self, bits: Precision) -> int:
-        """Give the precision at which queries are whitened, so that a result has the given one."""
-        if bits <= FLOAT or bits == LONG:
-            return int(bits)
-        lost_bits = max(each.whitener(self.accuracy(bits)).lost_bits() for each in self.covariances)
-        return int(bits) + max(lost_bits + 2 * self.width.bit_length() - 12, 0)
+        return working_bits(bits, [each.whitener(accuracy(bits, self.width)) for each in self.covariances])
 
     def whitener(self, covariance: Covariance, frame: Frame, bits: Precision) -> Whitener:
         """Give a whitener for vectors in a frame. Its balls have at least the given precision."""
-        own = covariance.whitener(self.accuracy(bits))
+        own = covariance.whitener(accuracy(bits, self.width))
         return own.at(max(own.bits, int(bits))).for_vectors_times(frame.exponents - covariance.exponents)
 
-    def _log_dets(self, bits: Precision) -> Ball:
+    @memoised
+    def log_dets(self, bits: Precision) -> Ball:
         """Give a column with the log-determinant of each class's covariance."""
-        return enclose(joined([each.log_det(self.accuracy(bits))[:, 0] for each in self.covariances], axis=0), bits)
+        return enclose(joined([each.log_det(accuracy(bits, self.width))[:, 0] for each in self.covariances], axis=0), bits)
 
-    def _log_priors(self, bits: Precision) -> Ball:
+    @memoised
+    def log_priors(self, bits: Precision) -> Ball:
         return enclose(self.priors, bits).log()
 
     def coefficients(self, frame: Frame, bits: Precision) -> tuple[Ball, Ball]:
@@ -119,13 +108,17 @@ class Gaussians:
             x: Number = queries.exact()
             rows = [distances.squared_mahalanobis(x, self.means.column(k), self.exact_covariance(k)) for k in classes]
             return joined(rows, axis=0)
-        measure = self._measures(bits)
+        measure = self._filtered if bits <= FLOAT and not self.is_shared else self._refined
         size = _QUERIES_AT_ONCE * (4 if bits <= FLOAT else 1) * max(_FEATURES_AT_ONCE // (self.class_count * self.width), 1)
-        whole = joined([measure(queries[block]) for block in blocks(len(queries), size)], axis=-1)
+        whole = joined([measure(queries[block], bits) for block in blocks(len(queries), size)], axis=-1)
         return enclose(whole if len(classes) == self.class_count else whole[classes], bits)
 
-    def _made_measures(self, bits: Precision) -> Callable[[Table], Ball]:
-        """Whiten the means once. A squared distance is then that between a whitened query and a whitened mean."""
+    @memoised
+    def _lots(self, bits: Precision) -> list[tuple[Whitener, list[Ball]]]:
+        """Give for a few classes at a time their whitener, and the images of their means.
+
+        A squared distance is that between the image of a query and that of a mean.
+        """
         working, lots, first = self.working_bits(bits), [], 0
         whiteners = [self.whitener(each, self.frame, bits) for each in self.covariances]
         means = self.means_in(self.frame, max(each.bits for each in whiteners)).T[:, :, None]
@@ -137,18 +130,21 @@ class Gaussians:
                 centres = [enclose(each, working) for each in own.images(means[first:][classes])]
                 lots.append((shared if self.is_shared else shared[classes], centres))
             first += count
-        if bits <= FLOAT and not self.is_shared:
-            return partial(self._filtered, [(whitener, _affine_maps(whitener, centres)) for whitener, centres in lots])
-        return partial(self._refined, lots, working)
+        return lots
 
-    def _filtered(self, lots: list[tuple[Whitener, list[filters.Affine]]], queries: Table) -> Ball:
+    @cached_property
+    def _filters(self) -> list[tuple[Whitener, list[filters.Affine]]]:
+        return [(whitener, _affine_maps(whitener, centres)) for whitener, centres in self._lots(FLOAT)]
+
+    def _filtered(self, queries: Table, _: Precision) -> Ball:
         points = self.frame.vectors(queries)
-        rows = [each.squared_distances([filters.squared_lengths(f, points) for f in maps]) for each, maps in lots]
+        rows = [each.squared_distances([filters.squared_lengths(f, points) for f in maps]) for each, maps in self._filters]
         return joined(rows, axis=0)[:, 0]
 
-    def _refined(self, lots: list[tuple[Whitener, list[Ball]]], bits: int, queries: Table) -> Ball:
-        x, rows, images = enclose(self.frame.columns(queries, bits), bits), [], list[Ball]()
-        for whitener, centres in lots:
+    def _refined(self, queries: Table, bits: Precision) -> Ball:
+        working, rows, images = self.working_bits(bits), [], list[Ball]()
+        x = enclose(self.frame.columns(queries, working), working)
+        for whitener, centres in self._lots(bits):
             images = images if images and self.is_shared else whitener.images(x)
             rows.append(whitener.squared_distances(list(map(distances.squared_euclidean, images, centres))))
         return joined(rows, axis=0)[:, 0]

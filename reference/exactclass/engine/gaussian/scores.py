@@ -1,13 +1,13 @@
 """The scores of each method, at any precision. A result has a row for each of some classes, and a column for each query."""
 
 from abc import ABC, abstractmethod
-from functools import cache
 
 from ...exact.number import Array, Number, joined
 from ...exact.table import Table
 from ...formulas import discriminants, distances
 from ..balls import EXACT, FLOAT, Ball, FloatBall, Precision, enclose
 from ..frames import Frame
+from ..memo import memoised
 from . import filters
 from .parameters import Gaussians
 
@@ -32,8 +32,6 @@ class Linear(Scorer):
     def __init__(self, gaussians: Gaussians) -> None:
         super().__init__(gaussians)
         self._uncentred = gaussians.frame.about_zero()
-        self._coefficients, self._filter = cache(self._made_coefficients), cache(self._made_filter)
-        self.exact_coefficients = cache(self._exact_coefficients)
 
     def scores(self, queries: Table, bits: Precision, classes: Array) -> Number:
         return self._linear(queries, bits, classes, self._uncentred)
@@ -43,7 +41,7 @@ class Linear(Scorer):
 
     def _linear(self, queries: Table, bits: Precision, classes: Array, frame: Frame) -> Number:
         if bits == EXACT:
-            return discriminants.linear_function(queries.exact(), *self.exact_coefficients(tuple(classes)))
+            return discriminants.linear_function(queries.exact(), *self._exact_coefficients(tuple(classes)))
         if bits <= FLOAT:
             scores: Number = filters.linear_scores(self._filter(frame), frame.vectors(queries))
         else:
@@ -51,14 +49,17 @@ class Linear(Scorer):
             scores = enclose(discriminants.linear_function(frame.columns(queries, weights.bits), weights, offsets), bits)
         return scores if len(classes) == self.gaussians.class_count else scores[classes]
 
-    def _made_filter(self, frame: Frame) -> filters.Affine:
+    @memoised
+    def _filter(self, frame: Frame) -> filters.Affine:
         weights, offsets = map(FloatBall.of, self._coefficients(frame, FLOAT))
         return filters.Affine.of(weights.T[:, None], offsets[:, None])
 
-    def _made_coefficients(self, frame: Frame, bits: Precision) -> tuple[Ball, Ball]:
+    @memoised
+    def _coefficients(self, frame: Frame, bits: Precision) -> tuple[Ball, Ball]:
         (weights, offsets), working = self.gaussians.coefficients(frame, bits), self.gaussians.working_bits(bits)
         return enclose(weights, working), enclose(offsets.T, working)
 
+    @memoised
     def _exact_coefficients(self, classes: tuple[int, ...]) -> tuple[Number, Number]:
         gaussians, chosen = self.gaussians, list(classes)
         means: Number = gaussians.means[:, chosen]

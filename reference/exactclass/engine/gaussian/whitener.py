@@ -1,18 +1,17 @@
 """The verified whitener: the one form in which balls see the inverse of any covariance, and the four ways to get it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
-from typing import Self, TypeAlias, TypeVar
+from typing import Self, TypeAlias
 
 import numpy as np
 
 from ...exact.number import Array, Undecided
 from ...formulas import low_rank, whitening
-from ..balls import FLOAT, Ball, enclose
+from ..balls import FLOAT, Ball, Precision, enclose
+from ..refinement import LONG, SECOND
 from .cholesky import Cholesky, Enclosing
-
-_Points = TypeVar("_Points")
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,6 +81,22 @@ class Whitener:
             return self.images(images[0])[0]
         dense = self.matrix.T @ images[-1].blurred(1 - self.excess_bits)
         return dense if self.scales is None else self.scales * images[0] - dense
+
+
+def accuracy(bits: Precision, width: int) -> int:
+    """Give the precision of the whiteners that go with that of a result, whose sums have so many terms.
+
+    Long integers serve for their range, so they make do with the whiteners that came before them.
+    """
+    return FLOAT if bits <= FLOAT else int(SECOND if bits == LONG else bits) + width.bit_length()
+
+
+def working_bits(bits: Precision, whiteners: Sequence[Whitener]) -> int:
+    """Give the precision at which vectors are whitened, so that a result has the given one."""
+    if bits <= FLOAT or bits == LONG:
+        return int(bits)
+    lost_bits, width = max(each.lost_bits() for each in whiteners), max(whiteners[0].parts[0].shape[-2:])
+    return int(bits) + max(lost_bits + 2 * width.bit_length() - 12, 0)
 
 
 # Gives a whitener at a precision. At `FLOAT` it is as good as the first proof made it, and may be of any kind of ball.

@@ -1,0 +1,54 @@
+"""The exact order of pairs that seem to be equally far."""
+
+import numpy as np
+
+from ...exact.number import Array
+from ..balls import EXACT, Ball, Precision
+from ..groups import Groups, run_starts
+from ..refinement import Rows, settle
+from .measures import Measure, entries_of_a_pair
+from .pairs import Pairs
+
+
+def ranks(measure: Measure, pairs: Pairs, groups: Groups) -> Array:
+    """Rank pairs by distance within their groups, in each of which they have one query.
+
+    A rank is the place in the list that a pair would take if its group were sorted. Pairs that tie share the first
+    of their places. Those that seem to tie are split again and again, at a rising precision.
+    """
+    found, is_open = groups.spread(groups.starts), groups.spread(groups.sizes > 1)
+
+    def attempt(rows: Rows, bits: Precision) -> Array:
+        numbers = np.arange(groups.count)[rows]
+        group, place = Groups.repeated(groups.sizes[numbers])
+        chosen = groups.starts[numbers].take(group) + place
+        chosen = chosen[is_open[chosen]]
+        chosen = chosen[np.argsort(found[chosen], kind="stable")]
+        tying = Groups.of_runs(run_starts(found[chosen]))
+        values = measure.keys(pairs[chosen], bits)
+        if isinstance(values, Ball):  # its bounds may be plain floats, which tell close values apart by differences only
+            values -= values[:, tying.spread(tying.starts)]
+        order, is_apart = _sorted(tying, *(end[0] for end in values.bounds()))
+        chosen, still_tying = chosen[order], Groups.of_runs(is_apart)
+        first = still_tying.spread(still_tying.starts)
+        found[chosen] += first - tying.spread(tying.starts)
+        if bits == EXACT:
+            return np.array(True)
+        # No ball could show that equal rows tie.
+        later = np.flatnonzero(~is_apart)
+        differs = ~Pairs(pairs.rows, pairs.rows, pairs.row[chosen[first[later]]], pairs.row[chosen[later]]).are_equal()
+        is_open[chosen] = still_tying.spread(still_tying[later].sums(differs) > 0)
+        return np.asarray(np.bincount(groups.of_each[chosen], is_open[chosen], groups.count)[numbers] == 0)
+
+    if is_open.any():
+        average_size = int(is_open.sum()) // int((groups.sizes > 1).sum())
+        settle(groups.sizes > 1, attempt, measure.to_order, average_size * entries_of_a_pair(pairs) // 8 + 1)
+    return found
+
+
+def _sorted(groups: Groups, lower: Array, upper: Array) -> tuple[Array, Array]:
+    """Sort each group by its lower ends. Mark each entry that starts a group, or is certainly above all before it."""
+    ends = np.unique(np.concatenate([lower, upper]), return_inverse=True)[1]
+    lower, upper = ends.reshape(2, -1) + groups.of_each * len(ends)
+    order = np.argsort(lower)
+    return order, np.append(True, np.maximum.accumulate(upper[order])[:-1] < lower[order][1:])
