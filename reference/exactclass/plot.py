@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from .errors import InputError, missing_extra
-from .exact.entries import Array
+from .exact.number import Array
 from .inputs import labels, numbers
 from .models.base import fit_of
 from .models.centroids import CentroidClassifier

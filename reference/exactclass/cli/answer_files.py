@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..errors import InputError
-from ..exact.entries import Array
+from ..exact.number import Array
 from . import cells, sheets
 from .answer_columns import AnswerColumns, names_labels
 from .class_columns import class_column

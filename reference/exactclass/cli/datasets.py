@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from ..errors import InputError
-from ..exact.entries import Array
+from ..exact.number import Array
 from ..models.training import Training
 from . import cells, sheets
 from .columns import unnamed_columns

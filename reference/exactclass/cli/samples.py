@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..errors import InputError
-from ..exact.entries import Array
-from ..fast.table import Table
+from ..exact.number import Array
+from ..exact.table import Table
 from . import cells, sheets
 from .columns import ignored_columns, is_identifier, named_column, named_columns, unnamed_columns
 from .readings import Reading

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..exact.entries import Array
+from ..exact.number import Array
 from .cases import Case
 from .diagnosis.causes import message_of
 from .outcomes import Outcome

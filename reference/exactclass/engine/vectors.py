@@ -46,7 +46,9 @@ class Extent:
 
 def length_from_squares(squares: Array, terms: int, form: Format = DOUBLE) -> Array:
     """Bound a length, given the sum of its squares as floats gave it, with so many roundings for each."""
-    return np.asarray(np.sqrt(np.multiply(squares, 1 + gamma(terms, form.unit), dtype=np.float64)) * SAFETY + form.floor)
+    return np.asarray(
+        np.sqrt(np.multiply(squares, 1 + gamma(terms, form.unit), dtype=np.float64)) * SAFETY + form.floor
+    )
 
 
 def product_error(left: Extent, right: Extent, rounding: float) -> Array:

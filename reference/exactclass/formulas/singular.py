@@ -24,9 +24,7 @@ def blended(covariance: R, target: R, amount: R) -> R:
     return (1 - amount) * covariance + amount * target
 
 
-def ledoit_wolf_terms(
-    squared_norm: F, spread: F, fourth_powers: F, count: F | int, size: F
-) -> tuple[F, F]:
+def ledoit_wolf_terms(squared_norm: F, spread: F, fourth_powers: F, count: F | int, size: F) -> tuple[F, F]:
     """Give b = sum_i ‖x_i x_iᵀ − Σ‖²/N² and d = ‖Σ − tr(Σ)/p·I‖², of which the shrinkage is min(b, d)/d.
 
     Here the x_i are centred and Σ = S/N. The arguments are ‖Σ‖², tr Σ, sum_i ‖x_i‖⁴, N and p.

@@ -2,16 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
+from ..engine.gaussian import covariance as engine
+from ..engine.gaussian.covariance import Covariance, Singular
 from ..errors import InputError, SingularCovarianceError
 from ..exact.elimination import Indefinite
-from ..exact.ieee import quietly
+from ..exact.number import Array
 from ..exact.rational import Rational
-from ..fast.covariances import Covariance, Definite, Singular
-from ..fast.inverses import prepared
+from ..formulas.singular import diagonal_part
 from ..spec.covariances import Estimator
 from . import numbers, parameters
 
@@ -45,10 +47,10 @@ def refusing(
         ) from None
 
 
-def definite(matrix: Rational, name: str) -> Definite:
+def definite(matrix: Rational, name: str) -> Covariance:
     """Prepare a symmetric matrix that has to have an inverse."""
     with refusing(name):
-        return Definite(matrix)
+        return engine.given(matrix)
 
 
 def require_semidefinite(matrix: Rational, name: str) -> None:
@@ -67,16 +69,18 @@ def given(values: Any, name: str, size: int | None, estimator: Estimator, remedy
     regularised = estimator.regularised(matrix)
     if regularised is not matrix:
         require_semidefinite(matrix, name)
-    weak_directions = 0 if estimator.singular == "raise" else _weak_directions(regularised, numbers.unit_of(values))
+    # Rounding moves each correlation by up to u, and so an eigenvalue by up to pu. As much again, three times over, is
+    # for the arithmetic that made the matrix.
+    noise = 0 if estimator.singular == "raise" else 4 * matrix.shape[0] * Fraction(numbers.unit_of(values))
     with refusing(name, remedy):
         try:
-            covariance = prepared(regularised, estimator.singular)
+            covariance = engine.given(regularised, estimator.singular)
         except Indefinite:
-            if not weak_directions:
+            if not noise or not _is_semidefinite(regularised + noise * diagonal_part(regularised)):
                 raise
             state = "has a negative eigenvalue, but is singular to within the rounding of its own floats"
         else:
-            if weak_directions <= np.count_nonzero(~covariance.independent):
+            if not noise or _exceeds_on_range(regularised, covariance.independent[0], noise):
                 return covariance
             state = "is singular to within the rounding of its own floats, but not exactly"
     raise InputError(
@@ -85,18 +89,25 @@ def given(values: Any, name: str, size: int | None, estimator: Estimator, remedy
     )
 
 
-@quietly
-def _weak_directions(matrix: Rational, unit: float) -> int:
-    """Count the eigenvalues of the correlation matrix that rounding its entries could have moved away from 0.
+def _is_semidefinite(matrix: Rational) -> bool:
+    try:
+        engine.given(matrix)
+    except (Indefinite, Singular) as failure:
+        return isinstance(failure, Singular)
+    return True
 
-    Rounding moves each entry by up to u, and so an eigenvalue by up to pu. As much again, twice over, is for the
-    arithmetic that made the matrix and for our own. An eigenvalue further below 0 means that this is no covariance.
+
+def _exceeds_on_range(matrix: Rational, independent: Array, least: Fraction) -> bool:
+    """Tell whether each eigenvalue of the correlation matrix is either 0 or at least so large.
+
+    Let V hold the variances. With full rank, that is so if Σ − least·V is semidefinite. Otherwise Σ = BK⁻¹Bᵀ, where B
+    holds the independent columns and K is their block on the diagonal. The eigenvalues that are not 0 are then those
+    of K⁻¹BᵀV⁻¹B. There V⁻¹ is rounded to 53 bits, which keeps the fractions short.
     """
-    if not unit:
-        return 0
-    exponents = -(matrix.diagonal().exponents() // 2) * ~matrix.diagonal().zeros()
-    balanced = np.nan_to_num(matrix.scaled(exponents + exponents.T).nearest()).clip(-1e100, 1e100)
-    deviations = np.sqrt(np.where(np.diagonal(balanced) > 0, np.diagonal(balanced), 1))
-    eigenvalues = np.linalg.eigvalsh(balanced / deviations / deviations[:, None])
-    noise = 4 * len(balanced) * unit
-    return 0 if eigenvalues[0] < -noise else int(np.count_nonzero(eigenvalues <= noise))
+    if independent.all() or not independent.any():
+        return _is_semidefinite(matrix - least * diagonal_part(matrix))
+    variances = matrix.diagonal().replaced(matrix.diagonal().zeros(), 1)
+    exponents = -variances.exponents()
+    inverses = Rational.of(1 / variances.scaled(exponents).nearest()).scaled(exponents)
+    basis = matrix[:, independent]
+    return _is_semidefinite(basis.T @ (basis * inverses) - least * basis[independent])

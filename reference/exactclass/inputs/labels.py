@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ..errors import InputError, warn_of_column
-from ..exact.entries import Array
+from ..exact.number import Array
 
 # More labels than this, all different and not all whole, are the target of a regression.
 _MOST_LONE_FRACTIONS = 50

@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 
 from ..errors import InputError, LimitError
-from ..exact.entries import Array
 from ..exact.ieee import quietly, require_ieee
+from ..exact.number import Array
 from ..exact.rational import Rational
 from ..exact.rounding import nearest_quotient
-from ..fast.table import Table
+from ..exact.table import Table
 
 # Digits in a number, and the size of its decimal exponent. Any float, written out in full, fits.
 MOST_DIGITS = 2000

@@ -6,11 +6,11 @@ from fractions import Fraction
 from functools import cache
 from typing import Annotated, Any, Literal, TypeAlias, get_type_hints
 
+from ..engine.gaussian.covariance import Covariance
+from ..engine.gaussian.whitenings import KINDS
 from ..errors import InputError
 from ..exact.number import Array
 from ..exact.rational import Rational
-from ..fast.covariances import Definite
-from ..fast.directions import KINDS
 from ..spec import covariances, gaussians, metrics, rules
 from ..spec.covariances import Estimator
 from ..spec.data import one_of
@@ -59,7 +59,7 @@ class Option:
         return self.check(value, name, context)
 
 
-def _covariance(value: Any, name: str, context: Context) -> Definite:
+def _covariance(value: Any, name: str, context: Context) -> Covariance:
     return definite(parameters.symmetric(by_names(value, name, context.names, True), name, context.width), name)
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..errors import InputError
-from ..exact.entries import Array
+from ..exact.number import Array
 from ..exact.rational import Rational
 from ..formulas.estimation import shares
 from .names import by_names

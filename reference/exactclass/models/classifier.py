@@ -3,15 +3,14 @@
 from abc import abstractmethod
 from typing import Any, Self, TypeVar
 
+from ..engine.gaussian.decisions import GaussianRule
+from ..engine.neighbours.voting import NeighbourRule
 from ..errors import InputError
 from ..exact.number import Array
-from ..fast.gaussian_rules import GaussianRule
-from ..fast.neighbours.voting import NeighbourRule
-from ..fast.table import Table
+from ..exact.table import Table
 from ..inputs import labels, numbers, parameters
 from .base import Model, fit_to
 from .explanation import Explanation
-from .fit import first_marked
 from .training import Training
 
 _Rule = TypeVar("_Rule", bound=GaussianRule | NeighbourRule, covariant=True)
@@ -37,20 +36,23 @@ class Classifier(Model[_Rule]):
 
     def predict(self, X: Any) -> Array:
         """Give the first admissible class; in k-NN, the first of those with the largest vote share."""
-        return self.decide(X)[0]
+        return self._fit.classes.take(self._fit.rule.predict(self._fit.queries(X)))
 
     def decide(self, X: Any) -> tuple[Array, Array]:
         """Give the results of `predict` and `admissible`, for the work of one."""
-        leaders, marks = self._fit.rule.decide(self._fit.queries(X))
-        return self.classes_.take(first_marked(leaders)), marks.T
+        predicted, marks = self._fit.rule.decide(self._fit.queries(X))
+        return self._fit.classes.take(predicted), marks.T
 
     def predict_proba(self, X: Any) -> Array:
         """Give each class's posterior probability, or in k-NN its share of the vote, correctly rounded."""
-        return self._fit.rule.probabilities(self._fit.queries(X)).T
+        return self._probabilities(self._fit.queries(X), as_logs=False).T
 
     def predict_log_proba(self, X: Any) -> Array:
         """Give the logs of `predict_proba`, correctly rounded even far in the tail. A class with no vote has −inf."""
-        return self._fit.rule.log_probabilities(self._fit.queries(X)).T
+        return self._probabilities(self._fit.queries(X), as_logs=True).T
+
+    @abstractmethod
+    def _probabilities(self, queries: Table, as_logs: bool) -> Array: ...
 
     def explain(self, x: Any) -> Explanation:
         """Show the decision on one query, given as a list of its features, step by step."""

@@ -1,23 +1,18 @@
 """Work out why a model decided as it did."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from ..exact.entries import stacked
+from ..engine.gaussian.decisions import GaussianRule
+from ..engine.gaussian.scores import Euclidean, Mahalanobis, Quadratic, log_priors
+from ..engine.gaussian.whitenings import precise_whitening
+from ..engine.neighbours.voting import NeighbourRule
 from ..exact.number import Array
 from ..exact.rational import Rational
-from ..fast import ladder
-from ..fast.covariances import Definite
-from ..fast.directions import precise_whitening
-from ..fast.gaussian_rules import GaussianRule, MahalanobisRule, QuadraticRule
-from ..fast.gaussians import Gaussians
-from ..fast.neighbours.voting import NeighbourRule
-from ..fast.rungs import Arithmetic
-from ..fast.table import Table
+from ..exact.table import Table
 from ..formulas import whitening
-from ..formulas.protocol import Matrix, log, log_det
 from .explanation import Explanation, listed, verdict
 from .fit import Fit
 
@@ -30,8 +25,8 @@ _MOST_FEATURES_FOR_DIRECTIONS = 128
 
 def _decision(rule: GaussianRule | NeighbourRule, query: Table) -> tuple[int, Array]:
     """Give the predicted class, and mark the admissible ones."""
-    leaders, marks = rule.decide(query)
-    return int(leaders.argmax()), marks[:, 0]
+    predicted, marks = rule.decide(query)
+    return int(predicted[0]), marks[:, 0]
 
 
 def _runner_up(shortfalls: Array, winner: int, marks: Array) -> tuple[int, float | None]:
@@ -43,21 +38,23 @@ def _runner_up(shortfalls: Array, winner: int, marks: Array) -> tuple[int, float
 def of_centroids(fit: Fit[GaussianRule], query: Table, first_row: int) -> Explanation:
     """Explain the decision on a table of one row. Features without names are numbered from `first_row`."""
     rule, classes, (winner, marks) = fit.rule, fit.classes.tolist(), _decision(fit.rule, query)
-    gaussians, has_costs = rule.gaussians, rule.costs is not None
+    scorer, has_costs = rule.scorer, rule.costs is not None
     names = [str(name) for name in fit.names or (f"x{j + first_row}" for j in range(query.width))]
     columns: dict[str, Any] = {
         "class": classes,
-        "squared distance": rule.squared_distances(query, False)[:, 0].tolist(),
+        "squared distance": rule.squared_distances(query).rounded()[:, 0].tolist(),
     }
-    shortfalls = rule.leads(query, np.array([winner]))[:, 0]
-    if not isinstance(rule, MahalanobisRule):
-        columns["log prior"] = _for_each_class(gaussians, lambda _, covariance, prior: log(prior))
-        if isinstance(rule, QuadraticRule):
-            columns["−½ log det"] = _for_each_class(gaussians, lambda _, covariance, prior: -log_det(covariance) / 2)
+    shortfalls = rule.leads(query, np.array([winner])).rounded()[:, 0]
+    if not isinstance(scorer, Mahalanobis):
+        priors = rule.values(query, lambda _, bits, each: log_priors(rule.gaussians, bits, each))
+        columns["log prior"] = priors.rounded()[:, 0].tolist()
+        if isinstance(scorer, Quadratic):
+            halves = rule.values(query, lambda _, bits, each: -scorer.log_dets(bits, each) / 2)
+            columns["−½ log det"] = halves.rounded()[:, 0].tolist()
         columns["score less the winner's"] = (0 - shortfalls).tolist()
-        columns["posterior"] = rule.probabilities(query)[:, 0].tolist()
+        columns["posterior"] = rule.probabilities(query).rounded()[:, 0].tolist()
         if has_costs:
-            columns["expected cost"] = (costs := rule.expected_costs(query)[:, 0]).tolist()
+            columns["expected cost"] = (costs := rule.expected_costs(query).rounded()[:, 0]).tolist()
             shortfalls = costs - costs[winner]
     rival, margin = _runner_up(shortfalls, winner, marks)
     admissible = fit.classes[marks].tolist()
@@ -67,40 +64,34 @@ def of_centroids(fit: Fit[GaussianRule], query: Table, first_row: int) -> Explan
     sentences.append(_about_the_nearest(fit, query, marks))
 
     tables = {"Classes": [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]}
-    if directions := _directions(gaussians, winner, rival, names):
+    if directions := _directions(rule, winner, rival, names):
         tables[f"Directions that separate {listed([classes[winner], classes[rival]])}"] = directions
     return Explanation(classes[winner], admissible, margin, sentences, tables)
 
 
-def _for_each_class(gaussians: Gaussians, term: Callable[[Matrix, Matrix, Matrix], Matrix]) -> list[float]:
-    def evaluate(arithmetic: Arithmetic, _: ladder.Rows) -> Matrix:
-        return stacked([term(*parameters) for parameters in gaussians.at(arithmetic).classes])
-
-    return list(ladder.rounded(ladder.Job((gaussians.class_count, 1), evaluate))[:, 0].tolist())
-
-
 def _about_the_nearest(fit: Fit[GaussianRule], query: Table, marks: Array) -> str:
     rule = fit.rule
-    if isinstance(rule, MahalanobisRule):
+    if isinstance(rule.scorer, Mahalanobis):
         return "The score is minus half the squared distance, so the nearest mean wins."
-    nearest = ladder.highest(rule.job(query, lambda arithmetic, _: -rule.distances_in(arithmetic, query)))[:, 0]
+    nearest = rule.highest(query, Mahalanobis(rule.gaussians).scores)[:, 0]
     named = listed(fit.classes[nearest].tolist())
     if (nearest & marks).any():
         return f"The nearest mean is that of {named}."
-    likeliest = ladder.highest(rule.job(query, rule.ranking_in))[:, 0]
-    by_score = "its prior and determinant" if isinstance(rule, QuadraticRule) else "its lower prior"
+    likeliest = rule.highest(query, rule.scorer.relative_scores)[:, 0]
+    by_score = "its prior and determinant" if isinstance(rule.scorer, Quadratic) else "its lower prior"
     cause = "the costs" if (nearest & likeliest).any() else by_score
     return f"The nearest mean is that of {named}, but it loses through {cause}."
 
 
-def _directions(gaussians: Gaussians, winner: int, rival: int, names: Sequence[str]) -> list[dict[str, Any]]:
+def _directions(rule: GaussianRule, winner: int, rival: int, names: Sequence[str]) -> list[dict[str, Any]]:
     """Split the squared distance between two means over the features, or the axes of the winner's covariance."""
-    covariance = gaussians.covariances[winner % len(gaussians.covariances)] if gaussians.covariances else None
+    gaussians = rule.gaussians
+    covariance, place = gaussians.covariance_of(winner)
     mean, rival_mean = gaussians.means.column(winner), gaussians.means.column(rival)
-    if covariance is None:
+    if isinstance(rule.scorer, Euclidean):
         parts, axes = (mean - rival_mean) * (mean - rival_mean), None
-    elif covariance.independent.all() and gaussians.width <= _MOST_FEATURES_FOR_DIRECTIONS:
-        axes = precise_whitening(Definite(covariance.matrix), "pca")
+    elif gaussians.width <= _MOST_FEATURES_FOR_DIRECTIONS and covariance.independent[place].all():
+        axes = precise_whitening(covariance.exact_matrix(place), "pca")
         parts = whitening.separation(axes, mean, rival_mean)
     else:
         return []
@@ -109,7 +100,7 @@ def _directions(gaussians: Gaussians, winner: int, rival: int, names: Sequence[s
     shares = (parts / parts.total()).nearest()[:, 0]
     return [
         {
-            "direction": names[j] if axes is None else _in_words(axes.row(j), names),
+            "direction": names[j] if axes is None else _in_words(axes[j : j + 1], names),
             "share of d² between the means": shares[j].item(),
         }
         for j in np.argsort(-shares, kind="stable")[:_DIRECTIONS_SHOWN].tolist()
@@ -132,36 +123,31 @@ def _in_words(axis: Rational, names: Sequence[str]) -> str:
 def of_neighbours(fit: Fit[NeighbourRule], query: Table, first_row: int) -> Explanation:
     """Explain the decision on a table of one row. Training rows are numbered from `first_row`."""
     rule, classes, (winner, marks) = fit.rule, fit.classes.tolist(), _decision(fit.rule, query)
-    (batch,) = rule.neighbourhoods(query)
-    distinct, distances, is_member = rule.index.distinct, rule.index.distances, batch.members
-    rows, copies, is_tied = (
-        batch.candidates[is_member],
-        (batch.inside + batch.tied)[is_member],
-        batch.tied[is_member] > 0,
-    )
-    pairs, positions = rule.index.pairs(batch, is_member), distinct.positions[distinct.starts[rows]]
-    compared = distances.rounded(*pairs, is_root=False)
+    (near,) = rule.neighbourhoods(query)
+    distinct, measure = rule.index.distinct, rule.index.measure
+    rows, copies, is_tied = near.pairs.row, near.inside + near.tied, near.tied > 0
+    positions, compared = distinct.first_positions(rows), measure.values(near.pairs, is_root=False).rounded()[0]
     neighbours = [
         {
             "training row": int(positions[j]) + first_row,
             "class": classes[distinct.classes[rows[j]]],
-            "squared distance" if distances.rule.is_squared else "distance": float(compared[j]),
+            "squared distance" if measure.metric.is_squared else "distance": float(compared[j]),
             "note": ", ".join([f"{copies[j]} copies"] * int(copies[j] > 1) + ["tied"] * int(is_tied[j])),
         }
         for j in np.lexsort((positions, is_tied, compared))[:_NEIGHBOURS_SHOWN]
     ]
-    shares = rule.probabilities(query)[:, 0]
+    shares = rule.shares(query, as_logs=False)[:, 0]
     rival, margin = _runner_up(shares[winner] - shares, winner, marks)
     sentences = [verdict(classes[winner], fit.classes[marks].tolist(), classes[rival], margin, "vote share")]
-    if vacancies := int(batch.vacancies[0]):
+    if vacancies := int(near.vacancies[0]):
         sentences.append(
-            f"{batch.tied.sum()} rows tie for the last {vacancies} of the {rule.k} places, and any may be chosen."
+            f"{near.tied.sum()} rows tie for the last {vacancies} of the {rule.k} places, and any may be chosen."
         )
     elif copies.sum() > rule.k:
         sentences.append(f"{copies.sum()} rows vote, as all that tie at the k-th distance do.")
     if rule.weights != "uniform":
         weight = "1/d" if rule.weights == "distance" else "1/d²"
-        has_zero = distances.zeros(*pairs).any()
+        has_zero = rule.at_zero(near).any()
         sentences.append(
             "The neighbours at distance 0 share the whole vote." if has_zero else f"Each vote weighs {weight}."
         )

@@ -4,11 +4,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
-import numpy as np
-
 from ..errors import InputError
 from ..exact.number import Array
-from ..fast.table import Table
+from ..exact.table import Table
 from ..inputs import numbers
 from ..inputs.names import by_names
 from .training import Training
@@ -49,9 +47,3 @@ class Fit(Generic[Rule]):
             expected = f"{self.model_name} is expecting {self.width} features as input"
             raise InputError(f"X has {table.width} features, but {expected}")
         return table
-
-
-def first_marked(marks: Array) -> Array:
-    """Give the first marked row of each column. With few rows this is much quicker than `argmax`."""
-    countdown = np.arange(len(marks), 0, -1, dtype=np.min_scalar_type(len(marks)))[:, None]
-    return np.asarray(len(marks) - (marks * countdown).max(axis=0), dtype=np.intp)

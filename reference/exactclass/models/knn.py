@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
+from ..engine.neighbours.voting import NeighbourRule
 from ..exact.number import Array
-from ..fast.neighbours.voting import NeighbourRule
-from ..fast.table import Table
+from ..exact.table import Table
 from ..inputs import options
 from . import explaining
 from .base import public
@@ -46,9 +46,8 @@ class KNN(NeighbourModel, Classifier[NeighbourRule]):
     metric: options.Metric = "euclidean"
     ties: options.Ties = "exactly-k"
 
-    def predict(self, X: Any) -> Array:
-        """Give the first of the admissible classes with the largest vote share."""
-        return self.classes_.take(self._fit.rule.first_leaders(self._fit.queries(X)))
+    def _probabilities(self, queries: Table, as_logs: bool) -> Array:
+        return self._fit.rule.shares(queries, as_logs)
 
     def scores(self, X: Any) -> Array:
         """Give each class's score, which is its share of the vote."""

@@ -6,21 +6,18 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from ..engine.balls import Precision
+from ..engine.gaussian import linear, whitenings
+from ..engine.gaussian.covariance import Covariance
+from ..engine.gaussian.decisions import GaussianRule
+from ..engine.gaussian.fisher import fisher
+from ..engine.gaussian.parameters import Gaussians
+from ..engine.gaussian.scores import Linear, log_priors
 from ..errors import InputError, SingularCovarianceError
-from ..exact.entries import stacked
-from ..exact.number import Array
+from ..exact.number import Array, Number
 from ..exact.rational import Rational
-from ..fast import directions, ladder
-from ..fast.covariances import Definite
-from ..fast.fisher import fisher
-from ..fast.gaussian_rules import GaussianRule, LinearRule
-from ..fast.gaussians import Gaussians
-from ..fast.ladder import Job
-from ..fast.mapping import mapped
-from ..fast.rungs import Arithmetic
-from ..fast.table import Table
+from ..exact.table import Table
 from ..formulas import discriminants, estimation
-from ..formulas.protocol import Matrix
 from ..inputs import options
 from ..inputs.labels import indices_among, label_array
 from .base import public
@@ -96,7 +93,7 @@ class LDA(Discriminant):
         return cls(priors, **options)._adopt_parameters({"means": means, "covariances": covariance, "classes": classes})
 
     def _rule(self, gaussians: Gaussians, costs: Rational | None) -> GaussianRule:
-        return LinearRule(gaussians, costs)
+        return GaussianRule(Linear(gaussians), costs)
 
     @property
     def _gaussians(self) -> Gaussians:
@@ -105,7 +102,7 @@ class LDA(Discriminant):
     @property
     def covariance_(self) -> Array:
         """The pooled covariance, correctly rounded."""
-        return self._gaussians.covariances[0].matrix.nearest()
+        return np.asarray(self._covariances()[0])
 
     @property
     def coef_(self) -> Array:
@@ -118,21 +115,16 @@ class LDA(Discriminant):
         return np.asarray(self._coefficients()[0])
 
     def _coefficients(self) -> Array:
-        def evaluate(arithmetic: Arithmetic, classes: ladder.Rows) -> Matrix:
-            stage = self._gaussians.at(arithmetic, "plain")
-            arguments = stage.means[:, classes], stage.covariances[0], stage.priors.T[:, classes]
-            weights, offsets = discriminants.lda_coefficients(*arguments)
-            return stacked([offsets, weights.entries()])
-
-        return ladder.rounded(Job((self.n_features_in_ + 1, len(self.classes_)), evaluate))
+        return linear.coefficients(self._gaussians, np.arange(self._gaussians.class_count)).rounded()
 
     def penalised_distances(self, X: Any) -> Array:
         """Give ½d² − log π_k for each class, correctly rounded. It is least where the score is highest."""
 
-        def formula(arithmetic: Arithmetic, queries: Table) -> Matrix:
-            return self._gaussians.at(arithmetic).each_class(discriminants.lda_distance_form, queries)
+        def formula(queries: Table, bits: Precision, classes: Array) -> Number:
+            squared = self._gaussians.squared_distances(queries, bits, classes)
+            return discriminants.penalised_distance(squared, log_priors(self._gaussians, bits, classes))
 
-        return ladder.rounded(self._fit.rule.job(self._fit.queries(X), formula)).T
+        return self._fit.rule.values(self._fit.queries(X), formula).rounded().T
 
     def boundary(self, first: Any, second: Any) -> tuple[Array, float]:
         """Give w and b, correctly rounded, such that wᵀx + b is the log-odds of `first` against `second`.
@@ -142,15 +134,9 @@ class LDA(Discriminant):
         >>> LDA.from_parameters([[0, 0], [3, 0]], [[2, 1], [1, 2]]).boundary(1, 0)
         (array([ 2., -1.]), -3.0)
         """
-        j, k = self._index(first), self._index(second)
-
-        def evaluate(arithmetic: Arithmetic, _: ladder.Rows) -> Matrix:
-            classes = self._gaussians.at(arithmetic, "plain").classes
-            (mean, covariance, prior), (rival_mean, _, rival_prior) = classes[j], classes[k]
-            weights, offset = discriminants.boundary(mean, rival_mean, covariance, prior, rival_prior)
-            return stacked([offset, weights.entries()])
-
-        column = ladder.rounded(Job((self.n_features_in_ + 1, 1), evaluate))[:, 0]
+        column = linear.coefficients(self._gaussians, np.array([self._index(first)]), self._index(second)).rounded()[
+            :, 0
+        ]
         return column[1:], float(column[0])
 
     def separation(self, first: Any, second: Any, kind: str = "pca") -> Array:
@@ -160,7 +146,7 @@ class LDA(Discriminant):
         their accuracy are those of `whitening_matrix`.
         """
         means = self._gaussians.means
-        return directions.separation(
+        return whitenings.separation(
             self._definite(), means.column(self._index(first)), means.column(self._index(second)), kind
         )
 
@@ -194,7 +180,7 @@ class LDA(Discriminant):
         if not rows.shape[0]:
             return np.zeros((len(queries), 0))
         centre = self._gaussians.means @ self._gaussians.priors
-        return ladder.rounded(mapped(queries, estimation.fisher_coordinates, rows, centre)).T
+        return linear.mapped(queries, estimation.fisher_coordinates, rows, centre).rounded().T
 
     def fit_transform(self, X: Any, y: Any) -> Array:
         """Fit, and give the training rows' coordinates."""
@@ -205,15 +191,15 @@ class LDA(Discriminant):
             _FISHER[self._fit.rule] = fisher(self._definite(), self._gaussians.means, self._gaussians.priors)
         return _FISHER[self._fit.rule]
 
-    def _definite(self) -> Definite:
+    def _definite(self) -> Covariance:
         covariance = self._gaussians.covariances[0]
-        if not covariance.independent.all():
+        if covariance.is_singular:
             raise SingularCovarianceError(
                 "the covariance is singular, so no whitening exists; shrinkage= or ridge= defines one",
                 int(covariance.independent.sum()),
                 np.flatnonzero(~covariance.independent).tolist(),
             )
-        return covariance if isinstance(covariance, Definite) else Definite(covariance.matrix)
+        return covariance
 
     def _index(self, label: Any) -> int:
         (index,) = indices_among(self.classes_, label_array([label], "label", 1))

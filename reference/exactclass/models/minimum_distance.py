@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from typing import Any, Self
 
+from ..engine.gaussian.decisions import GaussianRule
+from ..engine.gaussian.parameters import Gaussians
+from ..engine.gaussian.scores import Euclidean, Mahalanobis
 from ..exact.rational import Rational
-from ..fast.gaussian_rules import EuclideanRule, GaussianRule, MahalanobisRule
-from ..fast.gaussians import Gaussians
 from ..inputs import options
 from .base import public
 from .centroids import CentroidClassifier
@@ -47,4 +48,4 @@ class MinimumDistance(CentroidClassifier):
         return model._adopt_parameters({"means": means, "covariances": covariances, "classes": classes})
 
     def _rule(self, gaussians: Gaussians, costs: Rational | None) -> GaussianRule:
-        return MahalanobisRule(gaussians) if gaussians.covariances else EuclideanRule(gaussians)
+        return GaussianRule(Euclidean(gaussians) if self.metric == "euclidean" else Mahalanobis(gaussians))

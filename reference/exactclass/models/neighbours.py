@@ -6,12 +6,11 @@ from typing import Any, Self
 
 import numpy as np
 
+from ..engine.neighbours.index import Index
+from ..engine.neighbours.listing import nearest_list, nearest_others
+from ..engine.neighbours.pairs import Pairs
+from ..engine.neighbours.voting import NeighbourRule
 from ..exact.number import Array
-from ..fast import ladder
-from ..fast.neighbours.index import Index
-from ..fast.neighbours.listing import nearest_list
-from ..fast.neighbours.voting import NeighbourRule
-from ..fast.table import Pairs
 from ..inputs import options, parameters
 from .base import Model, fit_to, public
 from .training import Training
@@ -22,7 +21,7 @@ class NeighbourModel(Model[NeighbourRule]):
 
     def _learned(self, training: Training, checked: dict[str, Any]) -> tuple[NeighbourRule, Callable[[], Training]]:
         index = Index(training.rows, training.class_indices, checked.pop("metric"))
-        index.distances.rule.require_weights(checked.get("weights", "uniform"))
+        index.measure.metric.require_weights(checked.get("weights", "uniform"))
         outline = replace(training, rows=index.distinct.rows, class_indices=index.distinct.classes)
 
         def source() -> Training:
@@ -31,16 +30,22 @@ class NeighbourModel(Model[NeighbourRule]):
 
         return NeighbourRule(index, **checked), source
 
-    def kneighbors(self, X: Any, n_neighbors: int | None = None, return_distance: bool = True) -> Any:
+    def kneighbors(self, X: Any = None, n_neighbors: int | None = None, return_distance: bool = True) -> Any:
         """Give the distances to each query's k nearest rows, and the rows' positions in the training data.
 
         The order is exact, nearest first; equally far rows come by position. Distances are correctly rounded, and are
         not squared. Under "inner-product" the distance is −xᵀz. `n_neighbors` replaces k, and
         `return_distance=False` gives the positions alone.
+
+        With no `X`, each training row gets its neighbours among the others. A copy of a row is one of those.
         """
         rule = self._fit.rule
         k = rule.k if n_neighbors is None else parameters.neighbour_count(n_neighbors, rule.index.row_count)
-        distances, indices = nearest_list(rule.index, self._fit.queries(X), k)
+        if X is None:
+            parameters.require(k < rule.index.row_count, f"k is {k}, but each row has only {k - 1} others")
+            distances, indices = nearest_others(rule.index, k)
+        else:
+            distances, indices = nearest_list(rule.index, self._fit.queries(X), k)
         return (distances, indices) if parameters.flag(return_distance, "return_distance") else indices
 
     def squared_distances(self, X: Any, exact: bool = False) -> Array:
@@ -49,13 +54,15 @@ class NeighbourModel(Model[NeighbourRule]):
         Only Euclidean and Mahalanobis distance have these.
         """
         queries, index, k = self._fit.queries(X), self._fit.rule.index, self._fit.rule.k
-        parameters.require(index.distances.rule.is_squared, f"{index.distances.name} distances come from kneighbors")
+        parameters.require(
+            index.measure.metric.is_squared, f"{self._fit.options['metric']} distances come from kneighbors"
+        )
         squared, positions = nearest_list(index, queries, k, is_root=False)
         if not parameters.flag(exact, "exact"):
             return squared
         query, row = np.repeat(np.arange(len(queries)), k), index.distinct.of_each_position()[positions.ravel()]
-        job = index.distances.job(Pairs(queries, index.distinct.rows, query, row), is_root=False)
-        return ladder.fractions(job).reshape(-1, k)
+        values = index.measure.values(Pairs(queries, index.distinct.rows, query, row), is_root=False)
+        return values.fractions().reshape(-1, k)
 
 
 @public

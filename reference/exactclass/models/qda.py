@@ -3,12 +3,11 @@
 from dataclasses import dataclass
 from typing import Any, Self
 
-import numpy as np
-
+from ..engine.gaussian.decisions import GaussianRule
+from ..engine.gaussian.parameters import Gaussians
+from ..engine.gaussian.scores import Quadratic
 from ..exact.number import Array
 from ..exact.rational import Rational
-from ..fast.gaussian_rules import GaussianRule, QuadraticRule
-from ..fast.gaussians import Gaussians
 from ..inputs import options
 from .base import public
 from .centroids import Discriminant
@@ -68,9 +67,9 @@ class QDA(Discriminant):
         )
 
     def _rule(self, gaussians: Gaussians, costs: Rational | None) -> GaussianRule:
-        return QuadraticRule(gaussians, costs)
+        return GaussianRule(Quadratic(gaussians), costs)
 
     @property
     def covariances_(self) -> Array:
         """The class covariances, correctly rounded."""
-        return np.array([covariance.matrix.nearest() for covariance in self._fit.rule.gaussians.covariances])
+        return self._covariances()

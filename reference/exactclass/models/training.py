@@ -5,8 +5,10 @@ from typing import Any, Self
 
 import numpy as np
 
+from ..engine.gaussian.moments import Sample
+from ..engine.groups import stable_order
 from ..exact.number import Array
-from ..fast.table import Table
+from ..exact.table import Table
 from ..inputs import labels, numbers
 from ..inputs.names import feature_names
 
@@ -30,9 +32,9 @@ class Training:
         rows = numbers.samples(X)
         return cls(rows, np.zeros(1, dtype=np.intp), np.zeros(len(rows), dtype=np.intp), feature_names(X))
 
-    def by_class(self) -> tuple[Self, list[Table]]:
-        """Copy the rows, class by class. Give the whole copy, and each class's part of it."""
-        small = self.class_indices.astype(np.min_scalar_type(len(self.classes)))  # sorts by radix
-        order, ends = np.argsort(small, kind="stable"), np.cumsum(np.bincount(self.class_indices)).tolist()
-        copy = replace(self, rows=self.rows[order], class_indices=small[order])
-        return copy, [copy.rows[start:end] for start, end in zip([0, *ends], ends, strict=False)]
+    def by_class(self) -> tuple[Self, Sample]:
+        """Copy the rows, class by class. Give the copy, also in the form that moments are taken from."""
+        order, counts = stable_order(self.class_indices), np.bincount(self.class_indices)
+        indices = np.repeat(np.arange(len(counts), dtype=np.min_scalar_type(len(counts))), counts)
+        copy = replace(self, rows=self.rows[order], class_indices=indices)
+        return copy, Sample(copy.rows, counts)

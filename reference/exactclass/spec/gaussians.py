@@ -66,7 +66,9 @@ def qda(X: Any, y: Any, queries: Any, priors: Any = None, costs: Any = None, **o
         label: (mean_of(group), invertible(estimator.covariance([group]), estimator.singular), priors[label])
         for label, group in groups.items()
     }
-    return [decided({label: discriminants.qda_score(x, *parameters[label]) for label in groups}, costs) for x in queries]
+    return [
+        decided({label: discriminants.qda_score(x, *parameters[label]) for label in groups}, costs) for x in queries
+    ]
 
 
 def decided(scores: Mapping[Label, Number], costs: Mapping[Label, Mapping[Label, Fraction]] | None) -> set[Label]:

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ...errors import InputError
-from ...exact.entries import Array
-from ...fast.table import Table
+from ...exact.number import Array
+from ...exact.table import Table
 from ...inputs import numbers
 from .base import Sheet
 

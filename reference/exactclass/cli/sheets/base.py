@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from types import MappingProxyType
 
 from ...errors import InputError
-from ...exact.entries import Array
-from ...fast.table import Table
+from ...exact.number import Array
+from ...exact.table import Table
 
 
 class Sheet(ABC):

@@ -11,10 +11,10 @@ from typing import Any, Self
 import numpy as np
 
 from ...errors import InputError
-from ...exact.entries import Array
+from ...exact.number import Array
 from ...exact.rational import Rational
 from ...exact.rounding import nearest_quotient
-from ...fast.table import Table
+from ...exact.table import Table
 from ...inputs import numbers
 from ...progress import steps
 from ...quantities.printing import Printing

@@ -14,7 +14,7 @@ import numpy as np
 
 from ...exact.ieee import quietly
 from ...exact.number import Array
-from ...fast.directions import KINDS
+from ...engine.gaussian.whitenings import KINDS
 from ...inputs.labels import indices_among
 from ...judging.summary import listed, title
 from ...quantities.conventions import CONVENTIONS

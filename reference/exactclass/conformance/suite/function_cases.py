@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...fast.directions import KINDS
+from ...engine.gaussian.whitenings import KINDS
 from ..cases import Case
 from .data import AWKWARD, PROBE, SINGULAR, Sample, blobs
 from .making import Maker

@@ -3,7 +3,7 @@
 Balls are tried first, in the cheapest form that fits. Where they prove nothing, the exact matrix decides.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
@@ -22,6 +22,7 @@ from ...formulas.whitening import mapped_covariance
 from ...spec.covariances import PseudoInverse
 from ..balls import EXACT, FLOAT, Ball, FloatBall, Precision, enclose, number
 from ..memo import memoised
+from ..refinement import LONG, SECOND, Values
 from . import whitener
 from .cholesky import Cholesky, Enclosing
 from .estimates import Estimate, is_regularised
@@ -69,6 +70,22 @@ class Given:
 
 
 Source: TypeAlias = Estimate | Given
+
+
+def entries(source: Source, precisions: Sequence[Precision] = (SECOND, LONG, EXACT)) -> Values:
+    """Describe the entries of a stack of covariances, with its matrices side by side."""
+    width = source.idle.shape[1]
+
+    def side_by_side(stack: Array) -> Array:
+        return stack.reshape(-1, width).T  # each matrix is symmetric
+
+    @cache
+    def whole(bits: Precision) -> Number:
+        return source.matrix(bits).rearranged(side_by_side)
+
+    is_zero = side_by_side(np.where(np.eye(width, dtype=bool), source.idle, source.isolated | source.isolated.mT))
+    shape = width, source.stack_size * width
+    return Values(shape, lambda rows, bits: whole(bits)[:, rows], width, precisions, lambda rows: is_zero[:, rows])
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,8 +156,8 @@ def estimated(estimate: Estimate) -> Covariance:
         return _of_few_rows(estimate, if_singular)
     if estimate.stack_size > 1:
         raise Undecided
-    entries = estimate.variances(EXACT) if estimate.is_diagonal else estimate.matrix(EXACT)
-    exact = Given(Rational.of(entries)[0], estimate.is_diagonal, estimate.rank_at_most)
+    stack = estimate.variances(EXACT) if estimate.is_diagonal else estimate.matrix(EXACT)
+    exact = Given(Rational.of(stack)[0], estimate.is_diagonal, estimate.rank_at_most)
     return _exactly(exact, if_singular, may_try_floats=False)
 
 
@@ -181,7 +198,9 @@ def _by_balls(estimate: Estimate, if_singular: str) -> Covariance:
         whitening = whitener.dense(_scaled(estimate.matrix, exponents + exponents.mT), idle, has_full_rank=False)
     else:
         deviations = _scaled(estimate.sample.all_deviations, exponents)
-        whitening = whitener.of_low_rank(_scaled(estimate.extra, 2 * exponents), deviations, _scaled(estimate.row_weights, 0))
+        whitening = whitener.of_low_rank(
+            _scaled(estimate.extra, 2 * exponents), deviations, _scaled(estimate.row_weights, 0)
+        )
     return Covariance(estimate, if_singular, exponents, whitening, lambda: ~idle[:, :, 0])
 
 

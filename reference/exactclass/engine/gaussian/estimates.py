@@ -3,7 +3,7 @@
 So the options come down to that diagonal and those weights, and no p × p matrix is made unless it is asked for.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
 from operator import add
 from typing import Self
@@ -40,6 +40,11 @@ def stacks(sample: Sample, estimator: Estimator) -> list[Sample]:
                 is_whole = is_dense(sample.width, sample.counts[k], 1, estimator)
                 found.append(sample.of_classes(slice(k, k + 1), is_pooled=False, is_dense=is_whole))
     return found
+
+
+def pooled(sample: Sample, estimator: Estimator) -> Sample:
+    """Give the sample in the form that suits the one covariance of all its classes."""
+    return replace(sample, is_dense=is_dense(sample.width, len(sample.rows), len(sample.counts), estimator))
 
 
 def is_regularised(estimator: Estimator) -> bool:
@@ -86,7 +91,11 @@ class Estimate:
     @property
     def rank_at_most(self) -> int:
         sample = self.sample
-        return sample.width if is_regularised(self.estimator) or self.is_diagonal else len(sample.rows) - len(sample.counts)
+        return (
+            sample.width
+            if is_regularised(self.estimator) or self.is_diagonal
+            else len(sample.rows) - len(sample.counts)
+        )
 
     @property
     def isolated(self) -> Array:
@@ -159,7 +168,9 @@ class Estimate:
         return self._made[bits]
 
     def _variances(self, weights: _Weights, bits: Precision) -> Number:
-        terms = (self._pooled(part.squares(bits) * each) for part, each in zip(self._parts, weights.of_parts, strict=True))
+        terms = (
+            self._pooled(part.squares(bits) * each) for part, each in zip(self._parts, weights.of_parts, strict=True)
+        )
         return reduce(add, terms, weights.extra)
 
     def variances(self, bits: Precision) -> Number:
@@ -170,9 +181,13 @@ class Estimate:
         is_diagonal = np.eye(self.sample.width, dtype=bool)
         if self.is_diagonal:
             return self.variances(bits).replaced(~is_diagonal, 0)
-        terms = (self._pooled(part.scatter(bits) * each) for part, each in zip(self._parts, weights.of_parts, strict=True))
+        terms = (
+            self._pooled(part.scatter(bits) * each) for part, each in zip(self._parts, weights.of_parts, strict=True)
+        )
         whole = reduce(add, terms)
-        return whole.replaced(is_diagonal, whole.diagonal() + weights.extra) if is_regularised(self.estimator) else whole
+        return (
+            whole.replaced(is_diagonal, whole.diagonal() + weights.extra) if is_regularised(self.estimator) else whole
+        )
 
     def extra(self, bits: Precision) -> Number:
         """Give the diagonal that is added to the scatters."""

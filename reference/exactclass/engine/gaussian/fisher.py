@@ -94,7 +94,9 @@ def _sphering(covariance: Covariance, matrix: Rational, differences: Rational, e
         scaled, bits = scaled @ mixing.T, 512
 
 
-def _solved_on_grid(covariance: Covariance, matrix: Rational, columns: Rational, exponents: Array, bits: int) -> Rational:
+def _solved_on_grid(
+    covariance: Covariance, matrix: Rational, columns: Rational, exponents: Array, bits: int
+) -> Rational:
     """Solve with the features scaled by 2^exponents, and round to multiples of 2^-bits."""
     rough = covariance.whitener(FLOAT).for_vectors_times(exponents - covariance.exponents)[0]
     balanced = matrix.scaled(exponents + exponents.T)

@@ -82,6 +82,10 @@ class Sample:
         """The number of rows in each class, or their weight, as a row."""
         return Rational.of(self.counts) if self.weights is None else self.weights.total_across()
 
+    def frequencies(self) -> Rational:
+        """Give each class's share of the rows, as a column."""
+        return estimation.shares(self.class_sizes.T).reduced()
+
     @cached_property
     def sizes(self) -> Rational:
         """The same for each scatter, as a stack."""
@@ -130,14 +134,18 @@ class Sample:
             centres = self.centres[classes if members.shape[1] == 1 else self.class_of_row[rows]]
             shifted, scatter = self.rows.floats[rows] - centres, 0 if self.is_pooled else classes.start
             sums[classes] += members.T.astype(np.float64) @ shifted
-            products[scatter] += shifted.T @ shifted if self.is_dense else np.einsum("ij,ij->j", shifted, shifted)[:, None]
+            products[scatter] += (
+                shifted.T @ shifted if self.is_dense else np.einsum("ij,ij->j", shifted, shifted)[:, None]
+            )
             # A square may be 0 through underflow.
             squares = products[scatter].diagonal() if self.is_dense else products[scatter, :, 0]
             is_flat[scatter] &= False if squares.all() else ~shifted.any(axis=0)
             longest, block_count = max(longest, len(shifted)), block_count + 1
 
         terms = longest + block_count  # a term meets the roundings within its block, and then one for each block
-        length = length_from_squares(products.diagonal(axis1=1, axis2=2)[..., None] if self.is_dense else products, terms)
+        length = length_from_squares(
+            products.diagonal(axis1=1, axis2=2)[..., None] if self.is_dense else products, terms
+        )
         radius, counts = gamma(2) * length, self.counts[None, None] if self.is_pooled else self.counts[:, None, None]
         if self.rows.source is not None:
             largest = abs(self.centres).max(axis=0)[:, None] if self.is_pooled else abs(self.centres)[:, :, None]
@@ -171,7 +179,10 @@ class Sample:
             _add_to(products, 0 if self.is_pooled else classes.start, _products(weighted, columns, self.is_dense)[None])
         moments = joined(list(sums.values()), axis=-1), joined(list(products.values()), axis=0)
         if self.weights is not None:
-            moments = Rational.of(moments[0]) / self.weights.denominator, Rational.of(moments[1]) / self.weights.denominator
+            moments = (
+                Rational.of(moments[0]) / self.weights.denominator,
+                Rational.of(moments[1]) / self.weights.denominator,
+            )
         if len(moments[1].parts()) * moments[1].parts()[0].size <= max(self.rows.floats.size, 2**18):
             self._kept_exact_moments.append(moments)
         return moments
@@ -232,7 +243,10 @@ class Sample:
         offsets = self._float_offsets if bits <= FLOAT else number(self.exact_means - self.centres.T, bits)
         for rows in blocks(len(self.rows), 2**15 // self.width):
             classes = self.class_of_row[rows]
-            yield rows, Frame.plain(self.width).columns(self.rows[rows], bits) - self.centres[classes].T - offsets[:, classes]
+            yield (
+                rows,
+                Frame.plain(self.width).columns(self.rows[rows], bits) - self.centres[classes].T - offsets[:, classes],
+            )
 
     def all_deviations(self, bits: Precision) -> Number:
         return joined([block for _, block in self.deviations(bits)], axis=-1)

@@ -89,7 +89,9 @@ class Gaussians:
     @memoised
     def log_dets(self, bits: Precision) -> Ball:
         """Give a column with the log-determinant of each class's covariance."""
-        return enclose(joined([each.log_det(accuracy(bits, self.width))[:, 0] for each in self.covariances], axis=0), bits)
+        return enclose(
+            joined([each.log_det(accuracy(bits, self.width))[:, 0] for each in self.covariances], axis=0), bits
+        )
 
     @memoised
     def log_priors(self, bits: Precision) -> Ball:
@@ -109,7 +111,11 @@ class Gaussians:
             rows = [distances.squared_mahalanobis(x, self.means.column(k), self.exact_covariance(k)) for k in classes]
             return joined(rows, axis=0)
         measure = self._filtered if bits <= FLOAT and not self.is_shared else self._refined
-        size = _QUERIES_AT_ONCE * (4 if bits <= FLOAT else 1) * max(_FEATURES_AT_ONCE // (self.class_count * self.width), 1)
+        size = (
+            _QUERIES_AT_ONCE
+            * (4 if bits <= FLOAT else 1)
+            * max(_FEATURES_AT_ONCE // (self.class_count * self.width), 1)
+        )
         whole = joined([measure(queries[block], bits) for block in blocks(len(queries), size)], axis=-1)
         return enclose(whole if len(classes) == self.class_count else whole[classes], bits)
 
@@ -138,7 +144,9 @@ class Gaussians:
 
     def _filtered(self, queries: Table, _: Precision) -> Ball:
         points = self.frame.vectors(queries)
-        rows = [each.squared_distances([filters.squared_lengths(f, points) for f in maps]) for each, maps in self._filters]
+        rows = [
+            each.squared_distances([filters.squared_lengths(f, points) for f in maps]) for each, maps in self._filters
+        ]
         return joined(rows, axis=0)[:, 0]
 
     def _refined(self, queries: Table, bits: Precision) -> Ball:

@@ -46,7 +46,9 @@ class Linear(Scorer):
             scores: Number = filters.linear_scores(self._filter(frame), frame.vectors(queries))
         else:
             weights, offsets = self._coefficients(frame, bits)
-            scores = enclose(discriminants.linear_function(frame.columns(queries, weights.bits), weights, offsets), bits)
+            scores = enclose(
+                discriminants.linear_function(frame.columns(queries, weights.bits), weights, offsets), bits
+            )
         return scores if len(classes) == self.gaussians.class_count else scores[classes]
 
     @memoised
@@ -63,7 +65,9 @@ class Linear(Scorer):
     def _exact_coefficients(self, classes: tuple[int, ...]) -> tuple[Number, Number]:
         gaussians, chosen = self.gaussians, list(classes)
         means: Number = gaussians.means[:, chosen]
-        weights, offsets = discriminants.lda_coefficients(means, gaussians.exact_covariance(0), gaussians.priors.T[:, chosen])
+        weights, offsets = discriminants.lda_coefficients(
+            means, gaussians.exact_covariance(0), gaussians.priors.T[:, chosen]
+        )
         return weights, offsets.T
 
 
@@ -90,7 +94,9 @@ class Quadratic(Scorer):
 
     def scores(self, queries: Table, bits: Precision, classes: Array) -> Number:
         squared = self.gaussians.squared_distances(queries, bits, classes)
-        return discriminants.quadratic_score(squared, self.log_dets(bits, classes), log_priors(self.gaussians, bits, classes))
+        return discriminants.quadratic_score(
+            squared, self.log_dets(bits, classes), log_priors(self.gaussians, bits, classes)
+        )
 
     def log_dets(self, bits: Precision, classes: Array) -> Number:
         if bits == EXACT:

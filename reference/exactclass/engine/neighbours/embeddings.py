@@ -64,7 +64,12 @@ class Embedding:
 
     def has_whole_values(self, queries: Table) -> bool:
         """Tell whether every value is a whole number. It is so if the points are, as the origin is made of their entries."""
-        return not self._frame.exponents.any() and queries.is_whole and self.rows.is_whole and _is_whole(self._frame.origin)
+        return (
+            not self._frame.exponents.any()
+            and queries.is_whole
+            and self.rows.is_whole
+            and _is_whole(self._frame.origin)
+        )
 
 
 def _is_whole(floats: Array) -> bool:

@@ -54,8 +54,9 @@ class Neighbourhoods:
     def where(self, is_kept: Array) -> Self:
         """Keep only some entries. The tied ones of a query are kept or dropped together."""
         kept = np.flatnonzero(is_kept)
-        queries, (inside, tied, lower, upper) = self.queries[kept], (
-            each.take(kept) for each in (self.inside, self.tied, self.lower, self.upper)
+        queries, (inside, tied, lower, upper) = (
+            self.queries[kept],
+            (each.take(kept) for each in (self.inside, self.tied, self.lower, self.upper)),
         )
         vacancies = self.vacancies * (queries.sums(tied) > 0)
         return type(self)(self.numbers, vacancies, queries, self.pairs[kept], inside, tied, lower, upper)

@@ -29,6 +29,16 @@ def nearest_list(index: Index, queries: Table, k: int, is_root: bool = True) -> 
     return values[spread], positions[spread]
 
 
+def nearest_others(index: Index, k: int) -> tuple[Array, Array]:
+    """Do the same for each training row, among all the rows but itself."""
+    copied = index.distinct.of_each_position()
+    values, positions = (each[copied] for each in nearest_list(index, index.distinct.rows, k + 1))
+    is_other = positions != np.arange(index.row_count)[:, None]
+    # A row that is not among its own k + 1 nearest has one too many.
+    is_other[:, -1] &= ~is_other.all(axis=1)
+    return values[is_other].reshape(-1, k), positions[is_other].reshape(-1, k)
+
+
 def _with_first_of_the_tied(index: Index, near: Neighbourhoods) -> Neighbourhoods:
     """Keep only as many of the tied rows as there are vacancies: those that come first in X."""
     if not len(tied := np.flatnonzero(near.tied)):

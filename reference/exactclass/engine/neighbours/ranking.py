@@ -26,7 +26,9 @@ def ranks(measure: Measure, pairs: Pairs, groups: Groups) -> Array:
         chosen = chosen[np.argsort(found[chosen], kind="stable")]
         tying = Groups.of_runs(run_starts(found[chosen]))
         values = measure.keys(pairs[chosen], bits)
-        if isinstance(values, Ball):  # its bounds may be plain floats, which tell close values apart by differences only
+        if isinstance(
+            values, Ball
+        ):  # its bounds may be plain floats, which tell close values apart by differences only
             values -= values[:, tying.spread(tying.starts)]
         order, is_apart = _sorted(tying, *(end[0] for end in values.bounds()))
         chosen, still_tying = chosen[order], Groups.of_runs(is_apart)

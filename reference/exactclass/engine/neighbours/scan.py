@@ -110,7 +110,10 @@ class Scan:
         used = len(parts) // size * size
         if used < k:
             return np.full(len(query_parts), np.inf)
-        least, largest = lower[:used].reshape(size, -1, lower.shape[1]).min(axis=0), parts[:used].reshape(size, -1).max(axis=0)
+        least, largest = (
+            lower[:used].reshape(size, -1, lower.shape[1]).min(axis=0),
+            parts[:used].reshape(size, -1).max(axis=0),
+        )
         upper = self._kernel.upper(np.ascontiguousarray(least.T), query_parts[:, None], largest)
         return np.asarray(np.partition(upper, k - 1)[:, k - 1])
 

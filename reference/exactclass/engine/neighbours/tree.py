@@ -103,7 +103,11 @@ class Tree:
         """Give the queries as columns, and their errors. An unbounded one is put at 0, with an infinite error."""
         points, width = self._embedding.of_queries(queries, DOUBLE), queries.width
         relative, absolute = margins.tree_errors(
-            points.extent.radius, self._row_radius, gamma(width + 16), self._embedding.distortion, self._norm.factor(width)
+            points.extent.radius,
+            self._row_radius,
+            gamma(width + 16),
+            self._embedding.distortion,
+            self._norm.factor(width),
         )
         is_bounded = absolute < np.inf
         return np.ascontiguousarray(np.where(is_bounded, points.mid.T, 0)), relative, np.fmin(absolute, np.inf)

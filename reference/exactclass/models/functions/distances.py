@@ -4,26 +4,21 @@ Results are the nearest floats. Where they are rational, `exact=True` gives `Fra
 matched by the names of their features.
 """
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from ...exact.number import Array, Undecided
-from ...fast import ladder
-from ...fast.gaussians import Gaussians
-from ...fast.ladder import Cost, Job, Rows
-from ...fast.rungs import Arithmetic
-from ...fast.table import Table
-from ...formulas import bayes, distances
-from ...formulas.protocol import Matrix
+from ...engine.gaussian import densities
+from ...engine.gaussian.covariance import identity
+from ...engine.gaussian.parameters import Gaussians
+from ...engine.refinement import Values
+from ...exact.number import Array
+from ...exact.table import Table
+from ...formulas import distances
 from ...inputs import covariance as covariances
 from ...inputs import numbers, options, parameters
 from ...inputs.names import in_one_order
 from ...spec.covariances import Estimator
-
-# Any float is below exp(710).
-_LOG_PAST_ALL_FLOATS = 710
 
 
 def about_a_gaussian(X: Any, mean: Any, covariance: Any = None, singular: str = "raise") -> tuple[Table, Gaussians]:
@@ -33,24 +28,11 @@ def about_a_gaussian(X: Any, mean: Any, covariance: Any = None, singular: str = 
     centre, estimator = numbers.exact(mean, "mean", (None,)), Estimator(singular=singular)
     remedy = f"singular='pseudo-inverse' defines a distance, and {covariances.MATRIX_REMEDY}"
     prepared = [covariances.given(each, "covariance", centre.shape[0], estimator, remedy) for each in matrices]
-    return numbers.table(X, "X", centre.shape[0]), Gaussians(centre, prepared)
+    return numbers.table(X, "X", centre.shape[0]), Gaussians(centre, prepared or [identity(centre.shape[0])])
 
 
-def _job(
-    rows: Table, gaussian: Gaussians, formula: Callable[[Matrix, Matrix, Matrix], Matrix], is_density: bool = False
-) -> Job:
-    def evaluate(arithmetic: Arithmetic, block: Rows) -> Matrix:
-        if is_density and arithmetic.is_exact:  # with π in it, it has no exact form
-            raise Undecided
-        stage = gaussian.at(arithmetic, "centred" if gaussian.covariances else "plain")
-        values = stage.each_class(lambda x, mean, covariance, _: formula(x, mean, covariance), rows[block])
-        return values if is_density else gaussian.with_zeros(values, rows[block])
-
-    return Job((1, len(rows)), evaluate, Cost.of_products(rows.width + 1, solves=bool(gaussian.covariances)))
-
-
-def _values(job: Job, exact: bool = False) -> Array:
-    return np.asarray(ladder.values(job, parameters.flag(exact, "exact"))[0])
+def _values(values: Values, exact: bool = False) -> Array:
+    return np.asarray(values.as_asked(parameters.flag(exact, "exact"))[0])
 
 
 def _required(covariance: Any) -> Any:
@@ -66,16 +48,12 @@ def squared_euclidean(X: Any, mean: Any, exact: bool = False) -> Array:
     >>> squared_euclidean([[3, 4]], [0, 0])
     array([25.])
     """
-    return _values(_job(*about_a_gaussian(X, mean), lambda x, centre, _: distances.squared_euclidean(x, centre)), exact)
+    return _values(densities.distances(*about_a_gaussian(X, mean), is_root=False), exact)
 
 
 def euclidean(X: Any, mean: Any) -> Array:
     """Measure ‖x − μ‖."""
-
-    def formula(x: Matrix, centre: Matrix, _: Matrix) -> Matrix:
-        return distances.distance(distances.squared_euclidean(x, centre))
-
-    return _values(_job(*about_a_gaussian(X, mean), formula))
+    return _values(densities.distances(*about_a_gaussian(X, mean), is_root=True))
 
 
 def squared_standardised(x: Any, mean: Any, variance: Any, exact: bool = False) -> Array:
@@ -110,16 +88,12 @@ def squared_mahalanobis(
     array([4.])
     """
     arguments = about_a_gaussian(X, mean, _required(covariance), singular)
-    return _values(_job(*arguments, distances.squared_mahalanobis), exact)
+    return _values(densities.distances(*arguments, is_root=False), exact)
 
 
 def mahalanobis(X: Any, mean: Any, covariance: Any, singular: options.Singular = "raise") -> Array:
     """Measure the Mahalanobis distance d, the root of `squared_mahalanobis`, which has the same arguments."""
-
-    def formula(*arguments: Matrix) -> Matrix:
-        return distances.distance(distances.squared_mahalanobis(*arguments))
-
-    return _values(_job(*about_a_gaussian(X, mean, _required(covariance), singular), formula))
+    return _values(densities.distances(*about_a_gaussian(X, mean, _required(covariance), singular), is_root=True))
 
 
 def density(X: Any, mean: Any, covariance: Any) -> Array:
@@ -130,19 +104,9 @@ def density(X: Any, mean: Any, covariance: Any) -> Array:
     >>> density([[0]], [0], [[1]]).item()
     0.3989422804014327
     """
-    rows, gaussian = about_a_gaussian(X, mean, _required(covariance))
-
-    def is_finite(points: Table) -> Array:
-        return _values(_job(points, gaussian, bayes.log_density, is_density=True)) <= _LOG_PAST_ALL_FLOATS
-
-    # A density that is past every float may be too large to hold at all. It is highest at the mean.
-    wanted = is_finite(numbers.table(gaussian.means.T.fractions(), "mean")).repeat(len(rows))
-    wanted = wanted if wanted.all() else is_finite(rows)
-    return np.where(
-        wanted, ladder.rounded(_job(rows, gaussian, bayes.density, is_density=True), wanted[None])[0], np.inf
-    )
+    return densities.rounded_densities(*about_a_gaussian(X, mean, _required(covariance)))
 
 
 def log_density(X: Any, mean: Any, covariance: Any) -> Array:
     """Evaluate the log of the Gaussian density."""
-    return _values(_job(*about_a_gaussian(X, mean, _required(covariance)), bayes.log_density, is_density=True))
+    return _values(densities.log_densities(*about_a_gaussian(X, mean, _required(covariance))))

@@ -1,15 +1,19 @@
 """Means and covariances. Results are the nearest floats, or `Fraction`s with `exact=True`."""
 
+from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
+from ...engine.balls import EXACT
+from ...engine.gaussian import linear
+from ...engine.gaussian.covariance import entries
+from ...engine.gaussian.estimates import Estimate
+from ...engine.gaussian.moments import Sample
+from ...engine.gaussian.parameters import equal_priors
 from ...exact.number import Array
 from ...exact.rational import Rational
-from ...fast import ladder
-from ...fast.estimates import Estimates
-from ...fast.ladder import Job, Rows
-from ...fast.rungs import Arithmetic
 from ...formulas.estimation import counted_weights
-from ...formulas.protocol import Matrix
 from ...inputs import numbers, options, parameters
 from ...inputs.covariance import given, require_semidefinite
 from ...inputs.options import Context
@@ -21,9 +25,9 @@ def _result(matrix: Rational, exact: bool) -> Array:
     return matrix.fractions() if parameters.flag(exact, "exact") else matrix.nearest()
 
 
-def _covariance(estimates: Estimates, priors: Rational | None, exact: bool) -> Array:
-    is_exact = parameters.flag(exact, "exact")
-    return estimates.exact_matrix(priors).fractions() if is_exact else estimates.rounded_matrix(priors)
+def _covariance(estimate: Estimate, exact: bool) -> Array:
+    values = entries(estimate) if estimate.sample.weights is None else entries(estimate, [EXACT])
+    return values.as_asked(parameters.flag(exact, "exact"))
 
 
 def mean(X: Any, exact: bool = False, weights: Any = None) -> Array:
@@ -38,7 +42,7 @@ def mean(X: Any, exact: bool = False, weights: Any = None) -> Array:
     """
     rows = numbers.samples(X)
     row = None if weights is None else parameters.weights(weights, len(rows))
-    return _result(Estimates([rows], weights=row).exact_means, exact)[:, 0]
+    return _result(Sample(rows, np.array([len(rows)]), weights=row).exact_means, exact)[:, 0]
 
 
 def covariance(
@@ -73,7 +77,8 @@ def covariance(
     estimator = options.estimator(options.checked(covariance, chosen, Context(rows.width)))
     row = None if weights is None else parameters.weights(weights, len(rows))
     counts = counted_weights(row) if row and weighting == "reliabilities" else row
-    return _covariance(Estimates([rows], estimator, weights=counts), None, exact)
+    sample = Sample(rows, np.array([len(rows)]), is_dense=True, weights=counts)
+    return _covariance(Estimate(sample, estimator), exact)
 
 
 def pooled_covariance(
@@ -106,8 +111,9 @@ def pooled_covariance(
     training = Training.of(X, y)
     chosen = {"unbiased": unbiased, "pooling": pooling, "priors": priors, "shrinkage": shrinkage}
     checked = options.checked(pooled_covariance, chosen, Context(training.rows.width, classes=training.classes))
-    estimates = Estimates(training.by_class()[1], options.estimator(checked))
-    return _covariance(estimates, options.priors(checked, estimates.frequencies()), exact)
+    sample = replace(training.by_class()[1], is_dense=True)
+    shares = options.priors(checked, sample.frequencies()) or equal_priors(len(sample.counts))
+    return _covariance(Estimate(sample, options.estimator(checked), shares), exact)
 
 
 def regularised(
@@ -151,9 +157,4 @@ def pseudo_inverse(covariance: Any, exact: bool = False) -> Array:
            [0.25, 0.25]])
     """
     prepared = given(covariance, "covariance", None, Estimator(singular="pseudo-inverse"))
-    identity = prepared.matrix.identity()
-
-    def evaluate(arithmetic: Arithmetic, columns: Rows) -> Matrix:
-        return prepared.at(arithmetic, 0 * prepared.exponents).solve(arithmetic.number(identity[:, columns]))
-
-    return ladder.values(Job((identity.shape[0], identity.shape[1]), evaluate), parameters.flag(exact, "exact"))
+    return linear.pseudo_inverse(prepared).as_asked(parameters.flag(exact, "exact"))

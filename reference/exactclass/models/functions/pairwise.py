@@ -2,15 +2,15 @@
 
 from typing import Any
 
+from ...engine.neighbours.listing import all_distances
+from ...engine.neighbours.measures import Measure, measure_for
 from ...exact.number import Array
-from ...fast.neighbours.matrix import all_distances
-from ...fast.neighbours.pairs import Distances
-from ...fast.table import Table
+from ...exact.table import Table
 from ...inputs import numbers, options, parameters
 from ...inputs.names import feature_names, in_one_order
 
 
-def between(queries: Any, rows: Any, metric: Any) -> tuple[Table, Table, Distances]:
+def between(queries: Any, rows: Any, metric: Any) -> tuple[Table, Table, Measure]:
     """Check the arguments of a matrix of distances."""
     queries, rows = in_one_order({"queries": queries, "rows": queries if rows is None else rows})
     names, rows = feature_names(rows), numbers.samples(rows, "rows")
@@ -18,10 +18,10 @@ def between(queries: Any, rows: Any, metric: Any) -> tuple[Table, Table, Distanc
         numbers.table(queries, "queries", rows.width),
         options.Context(rows.width, names=names),
     )
-    metric = Distances(options.checked(distances, {"metric": metric}, context)["metric"], rows)
+    measure = measure_for(options.checked(distances, {"metric": metric}, context)["metric"], rows)
     for table, name in (points, "queries"), (rows, "rows"):
-        metric.rule.require_directions(table.zero_rows(), name)
-    return points, rows, metric
+        measure.metric.require_directions(table.zero_rows(), name)
+    return points, rows, measure
 
 
 def distances(
@@ -45,5 +45,5 @@ def distances(
     """
     points, rows, measure = between(queries, rows, metric)
     is_root = not parameters.flag(squared, "squared")
-    parameters.require(is_root or measure.rule.is_squared, f"squared=True is not for {measure.name} distances")
+    parameters.require(is_root or measure.metric.is_squared, f"squared=True is not for {metric} distances")
     return all_distances(measure, points, rows, is_root)

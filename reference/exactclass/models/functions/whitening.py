@@ -3,25 +3,19 @@
 from dataclasses import dataclass
 from typing import Any
 
+from ...engine.gaussian import linear
+from ...engine.gaussian.covariance import Covariance, Singular
+from ...engine.gaussian.spectrum import spectrum
+from ...engine.gaussian.whitenings import rounded_whitening
 from ...errors import InputError
 from ...exact.number import Array
-from ...exact.rational import Rational
-from ...fast import ladder
-from ...fast.covariances import Definite, Singular
-from ...fast.directions import rounded_whitening
-from ...fast.inverses import Square
-from ...fast.ladder import Cost, Job, Rows
-from ...fast.mapping import mapped
-from ...fast.rungs import Arithmetic
-from ...fast.spectrum import spectrum
 from ...formulas import whitening
-from ...formulas.protocol import Matrix
 from ...inputs import numbers, options, parameters
 from ...inputs.covariance import definite
 from ...inputs.names import in_one_order
 
 
-def _definite(covariance: Any, size: int | None = None) -> Definite:
+def _definite(covariance: Any, size: int | None = None) -> Covariance:
     return definite(parameters.symmetric(covariance, "covariance", size), "covariance")
 
 
@@ -61,8 +55,8 @@ def whiten(X: Any, matrix: Any, exact: bool = False) -> Array:
     """
     X, matrix = in_one_order({"X": X, "matrix": matrix})
     rows = numbers.table(X, "X")
-    job = mapped(rows, whitening.whitened, numbers.exact(matrix, "matrix", (None, rows.width)))
-    return ladder.values(job, parameters.flag(exact, "exact")).T
+    images = linear.mapped(rows, whitening.whitened, numbers.exact(matrix, "matrix", (None, rows.width)))
+    return images.as_asked(parameters.flag(exact, "exact")).T
 
 
 def whitening_map(first: Any, second: Any, exact: bool = False) -> Array:
@@ -81,14 +75,10 @@ def whitening_map(first: Any, second: Any, exact: bool = False) -> Array:
         raise InputError(f"first must be square, but has shape {source.shape}")
     target = numbers.exact(second, "second", (size, size))
     try:
-        inverted = Square(source)
+        values = linear.map_between(source, target)
     except Singular as singular:
         raise InputError(f"first has rank {singular.independent.sum()} of {size}, so it whitens nothing") from None
-
-    def evaluate(arithmetic: Arithmetic, columns: Rows) -> Matrix:
-        return whitening.map_between(inverted.at(arithmetic), arithmetic.number(target))[:, columns]
-
-    return ladder.values(Job((size, size), evaluate), parameters.flag(exact, "exact"))
+    return values.as_asked(parameters.flag(exact, "exact"))
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,11 +110,8 @@ def contour(mean: Any, covariance: Any, level: Any = 1) -> Contour:
     """
     covariance, mean = in_one_order({"covariance": covariance, "mean": mean}, square=["covariance"])
     centre, squared_radius = numbers.exact(mean, "mean", (None,)), parameters.positive(level, "level")
-    axes = spectrum(_definite(covariance, centre.shape[0]).matrix)
-    variances: Rational = axes.values.entries.T
-
-    def evaluate(arithmetic: Arithmetic, columns: Rows) -> Matrix:
-        return whitening.half_length(arithmetic.number(variances[:, columns]), arithmetic.number(squared_radius))
-
-    lengths = ladder.rounded(Job((1, centre.shape[0]), evaluate, Cost(solves=False)))
-    return Contour(centre.nearest()[:, 0], axes.vectors.nearest(), lengths[0])
+    axes = spectrum(_definite(covariance, centre.shape[0]).exact_matrix())
+    lengths, _ = whitening.half_length(axes.values.entries.separately(), squared_radius.separately()).rounded(
+        np.ones(centre.shape, dtype=bool)
+    )
+    return Contour(centre.nearest()[:, 0], axes.vectors.nearest(), lengths[:, 0])
