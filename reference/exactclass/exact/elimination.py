@@ -61,6 +61,8 @@ class Eliminated:
         return (Rational(solution, scaled.denominator * integers.determinant()) * (1 / factor)).scaled(-exponents)
 
     def determinant(self) -> Fraction:
+        if not self._size:
+            return Fraction(1)
         integers, exponents, factor = self._balanced
         return integers.determinant() * factor**self._size * Fraction(4) ** int(exponents.sum())
 

@@ -85,7 +85,7 @@ class Table:
 
     def equal_rows(self, other: Self) -> Array:
         """Compare with a table of the same shape, row by row."""
-        equal = np.equal(self.floats, other.floats, signature="dd?").all(axis=1)
+        equal = np.equal(self.floats, other.floats, signature="dd->?").all(axis=1)
         if (self.source is not None or other.source is not None) and len(rows := np.flatnonzero(equal)):
             equal[rows] = (_ratios(self[rows].values()) == _ratios(other[rows].values())).all(axis=1)
         return np.asarray(equal)

@@ -160,7 +160,7 @@ class Gaussians:
     def at_means(self, queries: Table) -> Array:
         """Mark, with a row for each class, the queries that are exactly its mean."""
         nearest = self.means.T.nearest()
-        marks = np.array([np.equal(queries.floats, mean, signature="dd?").all(axis=1) for mean in nearest])
+        marks = np.array([np.equal(queries.floats, mean, signature="dd->?").all(axis=1) for mean in nearest])
         if marks.any():
             classes, rows = np.nonzero(marks)
             marks[classes, rows] = (queries[rows].exact() - self.means[:, classes]).zeros().all(axis=0)

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from ...engine.gaussian import linear
 from ...engine.gaussian.covariance import Covariance, Singular
 from ...engine.gaussian.spectrum import spectrum
