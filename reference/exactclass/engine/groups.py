@@ -76,6 +76,9 @@ class Groups:
 
     def ascending(self, values: Array) -> Array:
         """Give the order that sorts the values within each group."""
+        if values.dtype == object:  # exact numbers are slow to compare, so those of different groups never are
+            parts = zip(self.starts.tolist(), np.split(values, self.starts[1:]), strict=True)
+            return np.concatenate([start + np.argsort(part) for start, part in parts])
         by_value = np.argsort(values)
         return by_value.take(stable_order(self.of_each.take(by_value)))
 

@@ -85,8 +85,11 @@ class Quotient(ClosedForm):
         top, bottom = _terms(other)
         return _quotient(_product(self.top, top), _product(self.bottom, bottom))
 
+    def __neg__(self) -> Real:
+        return Quotient({key: -coefficient for key, coefficient in self.top.items()}, self.bottom)
+
     def sign(self) -> int:
-        return sign_of_sum(self.top) * sign_of_sum(self.bottom)
+        return sign_of_sum(self.top) * (1 if self.bottom is _UNIT else sign_of_sum(self.bottom))
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,8 +135,8 @@ def _sum(left: Terms, right: Terms) -> Terms:
 
 
 def _product(left: Terms, right: Terms) -> Terms:
-    if right is _UNIT and left is _UNIT:
-        return _UNIT
+    if right is _UNIT or left is _UNIT:
+        return left if right is _UNIT else right
     terms: Terms = defaultdict(Fraction)
     for (q, a), c in left.items():
         for (r, b), d in right.items():

@@ -156,7 +156,7 @@ class Expansion(Floating):
         out. There are at most d − 1 of them for each value of i + j, so they add up to under kbb′d·2^(−40 − 21d).
         """
         length = self.shape[-2]
-        depth = -(-(self.bits + length.bit_length()) // digits.BITS)
+        depth = -(-(self.bits + (16 * length).bit_length()) // digits.BITS)
         left = self._columns(depth)
         right = left if other is self else other._columns(depth)
         contract = digits.inner_products if is_each_with_each else digits.dots
@@ -180,9 +180,11 @@ class Expansion(Floating):
         largest = raised(reduce(add, map(abs, self.terms)).max(axis=-2, keepdims=True, initial=0))
         radius = unrepeated(self.radius).max(axis=-2, keepdims=True, initial=0)
         is_known = largest + radius < inf
-        exponents = np.frexp(np.where(is_known, largest + radius, 1) * (1 + 4 * UNIT))[1]
+        exponents = np.frexp(np.where(is_known, largest + radius, 1) * (1 + 2.0**-16))[1]
         terms = self.terms if is_known.all() else [np.where(is_known, term, 0) for term in self.terms]
         cut = reduce(add, (Digits.of_floats(times_power_of_two(term, -exponents), 0, depth) for term in terms))
+        # Long sums are exact only with small digits. As the entries are below 1 − 2^-17, place 0 passes no carry on.
+        cut = cut.carried if len(terms) > 1 and self.shape[-2] > 64 else cut
         error = times_power_of_two(radius, -exponents) + len(terms) * 2.0 ** (-digits.BITS * depth)
         columns = _Columns(cut, exponents, np.where(is_known, raised(error), inf))
         if self.radius.size <= _MOST_KEPT_ENTRIES:

@@ -94,6 +94,7 @@ class Cholesky:
         """Give a factor whose excess is below 2^-bits, or about that. At `FLOAT` it is the one that came first."""
         if bits <= FLOAT:
             return self.rough
+        self._spare_bits = max(self._spare_bits, self.rough.lower.bits - self.rough.bits)  # as many as were lost then
         lower = self.rough.lower.midpoint().replaced(~np.tri(self.rough.lower.shape[-1], dtype=bool), 0)
         excess = self._excess(lower, bits + lower.shape[-1].bit_length())
         return _improved(excess.constant(lower), excess, bits)

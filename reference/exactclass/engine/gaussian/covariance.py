@@ -26,7 +26,7 @@ from ..refinement import LONG, SECOND, Values
 from . import whitener
 from .cholesky import Cholesky, Enclosing
 from .estimates import Estimate, is_regularised
-from .whitener import Whitener, Whitening
+from .whitener import Refinement, Whitener, Whitening, accuracy
 
 
 class Singular(ArithmeticError):
@@ -98,6 +98,8 @@ class Covariance:
         A stack of columns e for which 2^e·Σ·2^e has a diagonal of about 1. The whitener is that of this matrix.
     find_independent
         Marks a basis among the columns of each matrix.
+    balanced
+        Encloses 2^e·Σ·2^e, if the whitener is the inverse Cholesky factor of that whole matrix.
     """
 
     source: Source
@@ -106,6 +108,7 @@ class Covariance:
     whitening: Whitening
     find_independent: Callable[[], Array]
     is_on_range: bool = False
+    balanced: Enclosing | None = None
 
     @cached_property
     def independent(self) -> Array:
@@ -120,6 +123,17 @@ class Covariance:
     def whitener(self, bits: int) -> Whitener:
         """Give the whitener, for vectors that were multiplied by 2^exponents."""
         return self.whitening(bits)
+
+    def solver(self, bits: Precision, exponents: Array) -> Whitener | Refinement:
+        """Give what solves for a few vectors, which were multiplied by 2^exponents. Its `bits` are those to work at."""
+        further, width = exponents - self.exponents[0], len(exponents)
+        if self.balanced is None or bits >= LONG:
+            own = self.whitener(accuracy(bits, width))
+            return own.at(max(own.bits, int(bits))).for_vectors_times(further)[0]
+        rough = self.whitener(FLOAT)
+        # A solve loses about as many bits as the proof of the rough whitener did.
+        working = rough.bits if bits <= FLOAT else accuracy(bits, width) + rough.bits - rough.excess_bits
+        return Refinement(self.balanced(working)[0], rough[0], further)
 
     def log_det(self, bits: int) -> Ball:
         balanced = self.whitener(bits).log_det()
@@ -192,16 +206,18 @@ def _by_balls(estimate: Estimate, if_singular: str) -> Covariance:
     idle, exponents = estimate.idle, _balancing(estimate)
     if idle.any() and if_singular == "raise":
         raise Undecided  # there may be other dependent columns to name
+    balanced = None
     if estimate.is_diagonal:
         whitening = whitener.diagonal(_scaled(estimate.variances, 2 * exponents), idle)
     elif estimate.sample.is_dense:
-        whitening = whitener.dense(_scaled(estimate.matrix, exponents + exponents.mT), idle, has_full_rank=False)
+        balanced = _scaled(estimate.matrix, exponents + exponents.mT)
+        whitening = whitener.dense(balanced, idle, has_full_rank=False)
     else:
         deviations = _scaled(estimate.sample.all_deviations, exponents)
         whitening = whitener.of_low_rank(
             _scaled(estimate.extra, 2 * exponents), deviations, _scaled(estimate.row_weights, 0)
         )
-    return Covariance(estimate, if_singular, exponents, whitening, lambda: ~idle[:, :, 0])
+    return Covariance(estimate, if_singular, exponents, whitening, lambda: ~idle[:, :, 0], balanced=balanced)
 
 
 def _of_few_rows(estimate: Estimate, if_singular: str) -> Covariance:
@@ -272,7 +288,9 @@ def _exactly(source: Given, if_singular: str, may_try_floats: bool) -> Covarianc
             raise Indefinite
         if may_try_floats and (independent.all() or if_singular != "raise"):
             with suppress(Undecided):
-                return prepared(whitener.dense(matrix, idle, has_full_rank=False), lambda: ~idle[:, :, 0])
+                return prepared(
+                    whitener.dense(matrix, idle, has_full_rank=False), lambda: ~idle[:, :, 0], balanced=matrix
+                )
         is_semidefinite = source.rank_at_most is not None
         independent = independent_columns(source.entries, source.rank_at_most or len(independent), is_semidefinite)
         if not is_semidefinite and independent.any() and not independent.all():
@@ -283,7 +301,7 @@ def _exactly(source: Given, if_singular: str, may_try_floats: bool) -> Covarianc
     if source.is_diagonal:
         return prepared(whitener.diagonal(matrix, idle), lambda: independent[None])
     if (independent | idle[0, :, 0]).all():
-        return prepared(whitener.dense(matrix, idle, has_full_rank=True), lambda: independent[None])
+        return prepared(whitener.dense(matrix, idle, has_full_rank=True), lambda: independent[None], balanced=matrix)
     enclosed = cache(matrix)
     basis = partial(_basis, source, exponents, if_singular, lambda bits: enclosed(bits)[..., independent])
     whitening = whitener.on_range(basis, lambda rows: mapped_covariance(rows, enclosed(rows.bits)), exponents, True)

@@ -12,7 +12,7 @@ from ...formulas import bayes
 from .. import rules
 from ..balls import EXACT, FLOAT, Ball, Precision, number
 from ..balls.floating import Floating
-from ..refinement import PRECISIONS, Rows, Scaled, Values, settle
+from ..refinement import FIRST, PRECISIONS, Rows, Scaled, Values, settle
 from .parameters import Gaussians
 from .scores import Scorer
 
@@ -82,7 +82,11 @@ class GaussianRule:
     def values(self, queries: Table, formula: Callable[[Table, Precision, Array], Number | Scaled]) -> Values:
         """Describe a formula that gives a row for each of some classes."""
         shape = len(self._classes), len(queries)
-        return Values(shape, lambda rows, bits: formula(queries[rows], bits, self._classes), self._row_entries)
+        # A row is settled only when all its entries are, so with many classes each needs more bits.
+        precisions = FIRST + max(shape[0].bit_length() - 4, 0), *PRECISIONS[1:]
+        return Values(
+            shape, lambda rows, bits: formula(queries[rows], bits, self._classes), self._row_entries, precisions
+        )
 
     def scores(self, queries: Table) -> Values:
         return self.values(queries, self.scorer.scores)

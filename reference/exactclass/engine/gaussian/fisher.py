@@ -8,8 +8,6 @@ off the true span. Projecting an orthonormal basis of Z's span onto it multiplie
 singular values lie between cos θ and 1. That moves each λ by a factor between cos²θ and 1 (Ostrowski).
 """
 
-from math import inf
-
 import numpy as np
 
 from ...errors import LimitError
@@ -21,11 +19,11 @@ from ...exact.rational import Rational
 from ...formulas import whitening
 from ...formulas.estimation import between_scatter
 from ...formulas.whitening import mapped_covariance
-from ..balls import FLOAT, Ball, enclose
+from ..balls import FLOAT, enclose
 from ..balls.long_ball import LongBall
 from .covariance import Covariance
 from .spectrum import MOST_FEATURES, spectrum
-from .whitener import Whitener
+from .whitener import Refinement
 
 # An entry this far below a direction's length is less than its error.
 _NOISE_BITS = 100
@@ -102,25 +100,12 @@ def _solved_on_grid(
     balanced = matrix.scaled(exponents + exponents.T)
     for spare_bits in 64, 512:
         working = bits + spare_bits + 2 * rough.lost_bits()
-        solution = _refined(enclose(balanced, working), enclose(columns, working), rough)
+        solution = Refinement(enclose(balanced, working), rough, 0 * exponents).solve(enclose(columns, working))
         if solution.accuracy() > bits:
             middle, radius = LongBall.of(solution, working).exactly()
             if ((rounded := (middle - radius).truncated(bits)) - (middle + radius).truncated(bits)).zeros().all():
                 return rounded
     return Rational.of(covariance.exact(0).solve(columns.scaled(-exponents))).scaled(-exponents).truncated(bits)
-
-
-def _refined(matrix: Ball, columns: Ball, rough: Whitener) -> Ball:
-    """Enclose Σ⁻¹v = y + Σ⁻¹(v − Σy), which holds for any guess y. Each round mends the guess by its residual.
-
-    For a few columns this is far quicker than a precise whitener, as it takes no product of two p × p matrices.
-    """
-    guess, residual, size = matrix.constant(0), columns, inf
-    while True:
-        step = rough.solve(residual.shortened(rough.bits))
-        if not (smaller := step.sizes().max()) < size - 4:
-            return guess + step
-        guess, residual, size = guess + step.midpoint(), residual - matrix @ step.midpoint(), smaller
 
 
 def _tidied(rows: Rational, spreads: Rational, exponents: Array) -> Rational:

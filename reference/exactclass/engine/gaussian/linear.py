@@ -16,7 +16,6 @@ from ..frames import Frame
 from ..refinement import FIRST, SECOND, Rows, Scaled, Values, scaled
 from .covariance import Covariance, given
 from .parameters import Gaussians
-from .whitener import accuracy, working_bits
 
 
 def coefficients(gaussians: Gaussians, classes: Array, rival: int | None = None) -> Values:
@@ -30,8 +29,8 @@ def coefficients(gaussians: Gaussians, classes: Array, rival: int | None = None)
     def parameters(bits: Precision) -> tuple[Number, Invertible[Number], Number]:
         if bits == EXACT:
             return gaussians.means, covariance.exact(0), gaussians.priors.T
-        whitener = gaussians.whitener(covariance, frame, bits)[0]
-        return gaussians.means_in(frame, whitener.bits), whitener, number(gaussians.priors.T, whitener.bits)
+        solver = covariance.solver(bits, frame.exponents)
+        return gaussians.means_in(frame, solver.bits), solver, number(gaussians.priors.T, solver.bits)
 
     def evaluate(rows: Rows, bits: Precision) -> Number | Scaled:
         (means, inverse, priors), own = parameters(bits), classes[rows]
@@ -56,9 +55,8 @@ def _inverse(covariance: Covariance, bits: Precision) -> tuple[Invertible[Number
     """Give what solves with a covariance, in the user's own coordinates, and the precision for its arguments."""
     if bits == EXACT:
         return covariance.exact(0), bits
-    whitener = covariance.whitener(accuracy(bits, covariance.exponents.size))
-    working = working_bits(bits, [whitener])
-    return whitener.at(working).for_vectors_times(-covariance.exponents)[0], working
+    solver = covariance.solver(bits, 0 * covariance.exponents[0])
+    return solver, solver.bits
 
 
 def pseudo_inverse(covariance: Covariance) -> Values:

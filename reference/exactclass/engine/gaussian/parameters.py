@@ -79,7 +79,7 @@ class Gaussians:
 
     @memoised
     def working_bits(self, bits: Precision) -> int:
-        return working_bits(bits, [each.whitener(accuracy(bits, self.width)) for each in self.covariances])
+        return working_bits(bits, [each.whitener(FLOAT) for each in self.covariances])
 
     def whitener(self, covariance: Covariance, frame: Frame, bits: Precision) -> Whitener:
         """Give a whitener for vectors in a frame. Its balls have at least the given precision."""
@@ -99,9 +99,9 @@ class Gaussians:
 
     def coefficients(self, frame: Frame, bits: Precision) -> tuple[Ball, Ball]:
         """Give LDA's weights for points in a frame, as columns, and a row of offsets."""
-        whitener = self.whitener(self.covariances[0], frame, bits)[0]
+        solver = self.covariances[0].solver(bits, frame.exponents)
         return discriminants.lda_coefficients(
-            self.means_in(frame, whitener.bits), whitener, enclose(self.priors.T, whitener.bits)
+            self.means_in(frame, solver.bits), solver, enclose(self.priors.T, solver.bits)
         )
 
     def squared_distances(self, queries: Table, bits: Precision, classes: Array) -> Number:

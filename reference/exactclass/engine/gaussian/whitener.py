@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
+from math import inf
 from typing import Self, TypeAlias
 
 import numpy as np
@@ -83,12 +84,40 @@ class Whitener:
         return dense if self.scales is None else self.scales * images[0] - dense
 
 
+@dataclass(frozen=True, eq=False)
+class Refinement:
+    """Solves with a whole matrix Σ by iterative refinement, for vectors whose entries were multiplied by 2^exponents.
+
+    For a few columns this is far quicker than a precise whitener, as it takes no product of two p × p matrices. In
+    floats it also gives smaller radii, as the whitener's error then acts on a small residual alone.
+    """
+
+    matrix: Ball
+    rough: Whitener
+    exponents: Array
+
+    @property
+    def bits(self) -> int:
+        return self.matrix.bits
+
+    def solve(self, columns: Ball) -> Ball:
+        """Enclose Σ⁻¹v = y + Σ⁻¹(v − Σy), which holds for any guess y. Each round mends the guess by its residual."""
+        guess, residual, size = self.matrix.constant(0), columns.scaled(-self.exponents), inf
+        while True:
+            step = self.rough.solve(residual.shortened(self.rough.bits))
+            # Once a step is all radius, or hardly smaller than the last, another would gain nothing.
+            smaller = step.sizes().max()
+            if not smaller < size - 4 or (size < inf and smaller <= 2 - step.accuracy()):
+                return (guess + step).scaled(-self.exponents)
+            guess, residual, size = guess + step.midpoint(), residual - self.matrix @ step.midpoint(), smaller
+
+
 def accuracy(bits: Precision, width: int) -> int:
     """Give the precision of the whiteners that go with that of a result, whose sums have so many terms.
 
     Long integers serve for their range, so they make do with the whiteners that came before them.
     """
-    return FLOAT if bits <= FLOAT else int(SECOND if bits == LONG else bits) + width.bit_length()
+    return FLOAT if bits <= FLOAT else int(SECOND if bits == LONG else bits) + 2 * width.bit_length()
 
 
 def working_bits(bits: Precision, whiteners: Sequence[Whitener]) -> int:
