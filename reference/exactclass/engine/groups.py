@@ -89,10 +89,10 @@ class Groups:
         """
         order = self.ascending(values)
         if copies is None:
-            positions = self.starts + k - 1
+            positions: Array = self.starts + k - 1
         else:
             reached = np.append(0, copies.take(order).cumsum())
-            positions = np.searchsorted(reached, reached.take(self.starts) + k) - 1
+            positions = np.asarray(np.searchsorted(reached, reached.take(self.starts) + k) - 1)
         return np.asarray(values.take(order.take(positions, mode="clip")))
 
     def totals(self, row: _Kind) -> _Kind:

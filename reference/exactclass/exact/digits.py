@@ -5,11 +5,13 @@ digits add up exactly, in any order and with or without fused multiply-add. The 
 Rump (Numerical Algorithms 59, 2012). Every long product in exactclass is made in this way.
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
 from functools import cached_property, reduce
 from math import frexp, inf
 from operator import add
-from typing import Self
+from typing import final
 
 import numpy as np
 
@@ -23,6 +25,7 @@ _HALF = _BASE / 2
 _CAPACITY = 2.0**52
 
 
+@final
 class Digits(Entries):
     """The matrix Σ places[i]·2^(21i + exponent). Every digit is a whole float, and none exceeds `bound` in size."""
 
@@ -32,7 +35,7 @@ class Digits(Entries):
         self.places, self.exponent, self.bound = places, exponent, bound
 
     @classmethod
-    def of_floats(cls, floats: Array, top: int | None = None, depth: float = inf) -> Self:
+    def of_floats(cls, floats: Array, top: int | None = None, depth: float = inf) -> Digits:
         """Cut finite floats into digits, such that place 0 holds the leading bits of a number below 2^top.
 
         With a `depth`, only so many places from 0 down are kept. That moves a number by at most 2^(top − 21·depth).
@@ -60,7 +63,7 @@ class Digits(Entries):
         return cls(places or {0: np.zeros(floats.shape)}, exponent, _HALF)
 
     @classmethod
-    def of_integers(cls, integers: Array) -> Self:
+    def of_integers(cls, integers: Array) -> Digits:
         """Cut Python's integers into digits."""
         count = (bit_length(integers) + 1) // BITS + 1
         size = count * BITS // 8 + 4
@@ -87,7 +90,7 @@ class Digits(Entries):
         return (biased - _bias(count)).reshape(self.shape), self.exponent + BITS * lowest
 
     @cached_property
-    def carried(self) -> Self:
+    def carried(self) -> Digits:
         """The same numbers with every digit from −2^20 to just under 2^20, and no place that holds only zeros.
 
         A number has only one such form, and two numbers compare as their highest different digits do.
@@ -99,59 +102,61 @@ class Digits(Entries):
             if (digits := total - carry * _BASE).any():
                 places[place] = digits
             place += 1
-        return type(self)(places or {0: np.zeros(self.shape)}, self.exponent, _HALF)
+        return Digits(places or {0: np.zeros(self.shape)}, self.exponent, _HALF)
 
     def parts(self) -> tuple[Array, ...]:
         return tuple(self.places.values())
 
-    def with_parts(self, *parts: Array) -> Self:
-        return type(self)(dict(zip(self.places, parts, strict=True)), self.exponent, self.bound)
+    def with_parts(self, *parts: Array) -> Digits:
+        return Digits(dict(zip(self.places, parts, strict=True)), self.exponent, self.bound)
 
-    def constant(self, value: Operand) -> Self:
-        if isinstance(value, type(self)):
+    def constant(self, value: Operand) -> Digits:
+        if isinstance(value, Digits):
             return value
         whole = np.atleast_2d(np.asarray(value)).astype(np.int32, casting="same_kind").astype(np.float64)
-        return type(self)({0: whole}, 0, float(abs(whole).max(initial=0)))
+        return Digits({0: whole}, 0, float(abs(whole).max(initial=0)))
 
-    def scaled(self, exponent: int) -> Self:
+    def scaled(self, exponent: int) -> Digits:
         """Multiply by 2^exponent."""
-        return type(self)(self.places, self.exponent + exponent, self.bound)
+        return Digits(self.places, self.exponent + exponent, self.bound)
 
-    def _with_exponent(self, exponent: int) -> Self:
+    def _with_exponent(self, exponent: int) -> Digits:
         """Give the same numbers on the grid of another exponent."""
         if exponent == self.exponent:
             return self
         shift, bits = divmod(self.exponent - exponent, BITS)
         source = self if self.bound * 2**bits <= _CAPACITY else self.carried
         places = {place + shift: digits * 2.0**bits if bits else digits for place, digits in source.places.items()}
-        return type(self)(places, exponent, source.bound * 2**bits)
+        return Digits(places, exponent, source.bound * 2**bits)
 
-    def aligned(self, others: Sequence[Self]) -> list[Self]:
+    def aligned(self, others: Sequence[Digits]) -> list[Digits]:
         matrices = [each._with_exponent(self.exponent) for each in (self, *others)]
         used = sorted({place for each in matrices for place in each.places})
         bound = max(each.bound for each in matrices)
         return [
-            type(self)({i: each.places.get(i, np.broadcast_to(0.0, each.shape)) for i in used}, self.exponent, bound)
+            Digits({i: each.places.get(i, np.broadcast_to(0.0, each.shape)) for i in used}, self.exponent, bound)
             for each in matrices
         ]
 
-    def __neg__(self) -> Self:
+    def __neg__(self) -> Digits:
         return self.rearranged(np.negative)
 
     def signs(self) -> Array:
         """Give −1, 0 or 1. Digits below 2^21 in size need no carrying for this, as the lower ones add up to less."""
         places = (self if self.bound < _BASE else self.carried).places
-        leading = reduce(lambda lower, place: np.where(places[place], places[place], lower), sorted(places), 0.0)
+        leading: Array = np.zeros(())
+        for place in sorted(places):
+            leading = np.where(places[place], places[place], leading)
         return np.asarray(np.sign(leading))
 
     def zeros(self) -> Array:
         return np.asarray(self.signs() == 0)
 
-    def __abs__(self) -> Self:
+    def __abs__(self) -> Digits:
         signs = self.signs()
         return self.rearranged(lambda digits: digits * signs)
 
-    def plus(self, other: Self) -> Self:
+    def plus(self, other: Digits) -> Digits:
         left, right = self, other._with_exponent(self.exponent)
         if left.bound + right.bound > _CAPACITY:
             left, right = left.carried, right.carried
@@ -160,21 +165,21 @@ class Digits(Entries):
             places[place] = left.places[place] + right.places[place]
         if left.shape != right.shape:
             places = dict(zip(places, np.broadcast_arrays(*places.values(), left.parts()[0], right.parts()[0])))  # noqa: B905
-        return type(self)(places, self.exponent, left.bound + right.bound)
+        return Digits(places, self.exponent, left.bound + right.bound)
 
-    def total(self) -> Self:
+    def total(self) -> Digits:
         source = self if self.bound * self.shape[-2] <= _CAPACITY else self.carried
         sums = {place: digits.sum(axis=-2, keepdims=True) for place, digits in source.places.items()}
-        return type(self)(sums, self.exponent, source.bound * self.shape[-2])
+        return Digits(sums, self.exponent, source.bound * self.shape[-2])
 
-    def largest(self) -> Self:
+    def largest(self) -> Digits:
         """Take the largest entry of each column."""
         source, is_leading, places = self.carried, np.array(True), {}
         for place in sorted(source.places, reverse=True):
             digits = np.where(is_leading, source.places[place], -inf)
             places[place] = digits.max(axis=-2, keepdims=True)
             is_leading = digits == places[place]
-        return type(self)(places, self.exponent, _HALF)
+        return Digits(places, self.exponent, _HALF)
 
     def bounds(self) -> tuple[Array, Array]:
         """Give each entry's rank among all."""
@@ -186,16 +191,16 @@ class Digits(Entries):
         ranks[order] = rises.cumsum()
         return ranks.reshape(self.shape), ranks.reshape(self.shape)
 
-    def times(self, other: Self) -> Self:
+    def times(self, other: Digits) -> Digits:
         return multiplied(self[..., None, :], other[..., None, :], dots)[..., 0, :]
 
-    def dot(self, other: Self) -> Self:
+    def dot(self, other: Digits) -> Digits:
         return multiplied(self, other, dots)
 
-    def product(self, other: Self) -> Self:
+    def product(self, other: Digits) -> Digits:
         return multiplied(self.T, other, inner_products)
 
-    def gram(self) -> Self:
+    def gram(self) -> Digits:
         """Take the product with the matrix's own transpose, in about half the time."""
         columns = self.T
         return multiplied(columns, columns, inner_products)
@@ -253,7 +258,7 @@ def bit_length(integers: Array) -> int:
 
 def _bias(count: int) -> int:
     """Give the number whose digits are all 2^20. Adding it makes every digit a plain field of 21 bits."""
-    return ((1 << BITS * count) - 1) // (2**BITS - 1) << BITS - 1
+    return ((1 << BITS * count) - 1) // ((1 << BITS) - 1) << BITS - 1
 
 
 def _words(memory: bytes | bytearray, size: int) -> Array:

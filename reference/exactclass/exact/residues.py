@@ -51,7 +51,7 @@ def inverses(values: Array, moduli: Array) -> Array:
 
 
 def of_digits(digits: Array, moduli: Array) -> Array:
-    """Reduce integers, given as a stack of their digits from the lowest. The result has the primes on its first axis."""
+    """Reduce integers, given as a stack of their digits from the lowest. The primes are on the result's first axis."""
     powers = np.ones((len(digits), len(moduli)))
     for place in range(1, len(digits)):
         powers[place] = reduced(powers[place - 1] * 2**BITS, moduli)

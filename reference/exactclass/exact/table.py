@@ -85,10 +85,10 @@ class Table:
 
     def equal_rows(self, other: Self) -> Array:
         """Compare with a table of the same shape, row by row."""
-        equal = np.equal(self.floats, other.floats, signature="dd->?").all(axis=1)
+        equal = np.asarray(np.equal(self.floats, other.floats, signature="dd->?").all(axis=1))
         if (self.source is not None or other.source is not None) and len(rows := np.flatnonzero(equal)):
             equal[rows] = (_ratios(self[rows].values()) == _ratios(other[rows].values())).all(axis=1)
-        return np.asarray(equal)
+        return equal
 
     def zero_rows(self) -> Array:
         """Mark the rows that are all zeros."""

@@ -1,6 +1,6 @@
 """Distances from a point to a mean. A name that does not say "squared" is the root."""
 
-from .protocol import A, F, Invertible, O, R, dot, largest, solve, sqrt, total
+from .protocol import A, F, Invertible, O, R, absolute, dot, largest, solve, sqrt, total
 
 
 def squared_euclidean(x: R, mean: R) -> R:
@@ -38,12 +38,12 @@ def minimum_distance_score(squared_distance: F) -> F:
 
 def manhattan(x: R, z: R) -> R:
     """Measure Σ|x_i − z_i|."""
-    return total(abs(x - z))
+    return total(absolute(x - z))
 
 
 def chebyshev(x: O, z: O) -> O:
     """Measure max|x_i − z_i|."""
-    return largest(abs(x - z))
+    return largest(absolute(x - z))
 
 
 def cosine_distance(x: A, z: A) -> A:

@@ -1,6 +1,6 @@
 """All that a formula may ask of the numbers it runs on: exact matrices, balls, or the terms of the proofs.
 
-A formula may use `.T`, `@`, whole numbers, `abs` and `+ - * /`, which act entry by entry and repeat a lone row or
+A formula may use `.T`, `@`, whole numbers and `+ - * /`, which act entry by entry and repeat a lone row or
 column. It calls the methods through the functions here, so that it reads as a textbook does.
 """
 
@@ -100,6 +100,11 @@ def total(columns: R) -> R:
 def total_across(columns: R) -> R:
     """Add up the columns: X1."""
     return columns.total_across()
+
+
+def absolute(entries: R) -> R:
+    """Take the size |t| of each entry."""
+    return entries.__abs__()
 
 
 def largest(columns: O) -> O:

@@ -1,6 +1,19 @@
 """What may stand in for a covariance that has no inverse."""
 
-from .protocol import Covariance, F, Invertible, R, dimension, dot, identity, log_det, solve, total_across, trace
+from .protocol import (
+    Covariance,
+    F,
+    Invertible,
+    R,
+    absolute,
+    dimension,
+    dot,
+    identity,
+    log_det,
+    solve,
+    total_across,
+    trace,
+)
 
 
 def shrunk(covariance: F, amount: F) -> F:
@@ -34,7 +47,7 @@ def ledoit_wolf_terms(squared_norm: F, spread: F, fourth_powers: F, count: F | i
 
 def ledoit_wolf_shrinkage(noise: F, dispersion: F) -> F:
     """Take min(b, d)/d, where min(b, d) = (b + d − |b − d|)/2."""
-    return (noise + dispersion - abs(noise - dispersion)) / (2 * dispersion)
+    return (noise + dispersion - absolute(noise - dispersion)) / (2 * dispersion)
 
 
 def trace_of_square(square: R) -> R:

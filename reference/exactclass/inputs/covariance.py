@@ -71,7 +71,7 @@ def given(values: Any, name: str, size: int | None, estimator: Estimator, remedy
         require_semidefinite(matrix, name)
     # Rounding moves each correlation by up to u, and so an eigenvalue by up to pu. As much again, three times over, is
     # for the arithmetic that made the matrix.
-    noise = 0 if estimator.singular == "raise" else 4 * matrix.shape[0] * Fraction(numbers.unit_of(values))
+    noise = 4 * matrix.shape[0] * Fraction(0 if estimator.singular == "raise" else numbers.unit_of(values))
     with refusing(name, remedy):
         try:
             covariance = engine.given(regularised, estimator.singular)

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..errors import InputError, warn_of_column
 from ..exact.number import Array
+from .numbers import converted
 
 # More labels than this, all different and not all whole, are the target of a regression.
 _MOST_LONE_FRACTIONS = 50
@@ -16,7 +17,7 @@ def label_array(labels: Any, name: str, count: int) -> Array:
     if np.ma.is_masked(labels):
         raise InputError(f"{name}[{np.argmax(np.ma.getmaskarray(labels))}] is masked")
     if hasattr(labels, "__array__"):
-        array = np.asarray(labels)
+        array = converted(labels, name)
     elif isinstance(labels, list | tuple | range):
         array = np.fromiter(labels, dtype=object, count=len(labels))
     elif labels is None:

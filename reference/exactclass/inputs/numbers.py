@@ -2,9 +2,10 @@
 
 import numbers
 from collections.abc import Sequence
+from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
-from typing import Any
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
@@ -78,7 +79,7 @@ def as_array(values: Any, name: str) -> Array:
     if np.ma.is_masked(values):
         raise InputError(f"{_place(name, np.argwhere(np.ma.getmaskarray(values))[0])} is masked")
     if isinstance(values, np.ndarray):
-        return np.asarray(values)
+        return converted(values, name)
     if columns := frame_columns(values):
         return as_array([as_array(column, name) for column in columns], name).T
     if isinstance(values, Sequence):
@@ -88,14 +89,34 @@ def as_array(values: Any, name: str) -> Array:
             # Beside numbers, NumPy would turn times in nanoseconds into plain integers.
             if getattr(getattr(row, "dtype", None), "kind", "") in ("m", "M"):
                 raise InputError(f"{name} holds values of dtype {row.dtype}: convert them to numbers first")
-    try:
-        array = np.asarray(values)
-    except ValueError:
-        raise InputError(f"{name} has rows of different lengths") from None
+    array = converted(values, name)
     may_be_rounded = array.dtype.kind == "f" and (abs(array) >= np.float64(2**53)).any()
     if array.dtype.kind in "USc" or (may_be_rounded and not hasattr(values, "__array__")):
         return np.array(values, dtype=object)
     return array
+
+
+@runtime_checkable
+class _Listable(Protocol):
+    def tolist(self) -> Any: ...
+
+
+def converted(values: Any, name: str) -> Array:
+    """Convert as NumPy does. An array that it cannot view, such as a tensor that needs gradients, goes by `tolist`."""
+    try:
+        array = np.asarray(values)
+    except ValueError:
+        raise InputError(f"{name} has rows of different lengths") from None
+    except (TypeError, RuntimeError) as refusal:
+        if isinstance(values, Sequence):
+            return converted([converted(row, name) for row in values], name)
+        with suppress(TypeError, RuntimeError):
+            if isinstance(values, _Listable):
+                return converted(values.tolist(), name)
+        raise InputError(f"{name} cannot be converted to a dense array: {refusal}") from None
+    # A float type that another library has added to NumPy, such as bfloat16, has no arithmetic that we could rely on.
+    is_added = array.dtype.isbuiltin == 2 and np.can_cast(array.dtype, np.float32)
+    return array.astype(np.float32) if is_added else array
 
 
 def _place(name: str, index: Any) -> str:

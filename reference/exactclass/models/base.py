@@ -23,6 +23,7 @@ class Model(ABC, Generic[Rule]):
     """A model whose answers are those of real-number arithmetic. The fields of a subclass are its options."""
 
     _estimator_type: ClassVar[str | None] = None  # scikit-learn before 1.6 reads this, and not the tags
+    _container = "default"  # what `set_output` chose
 
     def __new__(cls, *values: Any, **named: Any) -> Self:
         """Note which options the user gives. `judge` holds an implementation to those, even at their defaults."""
@@ -39,7 +40,7 @@ class Model(ABC, Generic[Rule]):
     def __sklearn_clone__(self) -> Self:
         """Give an unfitted copy. scikit-learn's own way passes every option, as if the user had chosen them all."""
         twin = type(self)(**deepcopy(self.get_params()))
-        twin._chosen = self._chosen
+        twin._chosen, twin._container = self._chosen, self._container
         return twin
 
     @abstractmethod
@@ -90,7 +91,7 @@ class Model(ABC, Generic[Rule]):
     def __getstate__(self) -> dict[str, Any]:
         """Keep a version, the options and the data, in types that are public. Loading fits the model again."""
         state: dict[str, Any] = {"version": PICKLE_VERSION, "options": self.get_params()}
-        state["chosen"] = sorted(self._chosen)
+        state |= {"chosen": sorted(self._chosen), "container": self._container}
         if self.__sklearn_is_fitted__():
             source = self._fit.source()
             state |= {"fitted_options": dict(self._fit.options), "names": self._fit.names}
@@ -111,7 +112,7 @@ class Model(ABC, Generic[Rule]):
         elif "parameters" in state:
             self._adopt_parameters(state["parameters"], state["names"])
         vars(self).update(state["options"])
-        self._chosen = frozenset(state.get("chosen", ()))
+        self._chosen, self._container = frozenset(state.get("chosen", ())), state.get("container", "default")
 
     def _adopt_parameters(self, parameters: dict[str, Any], names: list[Any] | None) -> Self:
         raise InputError(f"{type(self).__name__} cannot be built from parameters")

@@ -9,6 +9,7 @@ from ..errors import InputError
 from ..exact.number import Array
 from ..exact.table import Table
 from ..inputs import labels, numbers, parameters
+from ..inputs.names import by_names
 from .base import Model, fit_to
 from .explanation import Explanation
 from .training import Training
@@ -56,8 +57,10 @@ class Classifier(Model[_Rule]):
 
     def explain(self, x: Any) -> Explanation:
         """Show the decision on one query, given as a list of its features, step by step."""
-        is_flat = numbers.as_array(x, "x").ndim == 1
-        query = self._fit.queries((x.to_frame().T if hasattr(x, "to_frame") else [x]) if is_flat else x)
+        names = self._fit.names
+        if (array := numbers.as_array(x, "x")).ndim == 1:
+            x = numbers.as_array(by_names(x, "x", names), "x")[None] if names else array[None]
+        query = self._fit.queries(x)
         if len(query) != 1:
             raise InputError(f"x must be one query, not {len(query)}")
         return explained(self, query, first_row=0)

@@ -1,6 +1,7 @@
 """Linear discriminant analysis."""
 
 from dataclasses import dataclass
+from importlib import import_module
 from typing import Any, Self
 from weakref import WeakKeyDictionary
 
@@ -20,6 +21,7 @@ from ..exact.table import Table
 from ..formulas import discriminants, estimation
 from ..inputs import options
 from ..inputs.labels import indices_among, label_array
+from ..spec.data import one_of
 from .base import public
 from .centroids import Discriminant
 
@@ -165,7 +167,7 @@ class LDA(Discriminant):
         spreads = self._fisher()[1]
         return Rational.of(estimation.shares(spreads)).nearest()[:, 0] if spreads.shape[0] else np.zeros(0)
 
-    def transform(self, X: Any) -> Array:
+    def transform(self, X: Any) -> Any:
         """Give Fisher's coordinates Vᵀ(x − μ), where μ averages the class means by their priors.
 
         They are correctly rounded for the V of `fisher_directions` before its own rounding.
@@ -176,13 +178,32 @@ class LDA(Discriminant):
         array([[0.],
                [2.]])
         """
-        queries, rows = self._fit.queries(X), self._fisher()[0].T
+        coordinates, names = self._coordinates(self._fit.queries(X)), self.get_feature_names_out().tolist()
+        if self._container == "default":
+            return coordinates
+        library = import_module(self._container)
+        if self._container == "polars":
+            return library.DataFrame(coordinates, schema=names, orient="row")
+        return library.DataFrame(coordinates, X.index if isinstance(X, library.DataFrame) else None, names)
+
+    def get_feature_names_out(self, input_features: Any = None) -> Array:
+        """Name Fisher's coordinates "lda0", "lda1" and so on."""
+        return np.array([f"lda{index}" for index in range(self._fisher()[0].shape[1])], dtype=object)
+
+    def set_output(self, *, transform: str | None = None) -> Self:
+        """Have `transform` give a "pandas" or "polars" data frame, or by "default" an array, as scikit-learn does."""
+        if transform is not None:
+            self._container = one_of(transform, "transform", ("default", "pandas", "polars"))
+        return self
+
+    def _coordinates(self, queries: Table) -> Array:
+        rows = self._fisher()[0].T
         if not rows.shape[0]:
             return np.zeros((len(queries), 0))
         centre = self._gaussians.means @ self._gaussians.priors
         return linear.mapped(queries, estimation.fisher_coordinates, rows, centre).rounded().T
 
-    def fit_transform(self, X: Any, y: Any) -> Array:
+    def fit_transform(self, X: Any, y: Any) -> Any:
         """Fit, and give the training rows' coordinates."""
         return self.fit(X, y).transform(X)
 

@@ -115,4 +115,5 @@ def _costs(costs: Any, classes: list[Label]) -> dict[Label, dict[Label, Fraction
 
 def _estimator(options: dict[str, Any]) -> Estimator:
     amounts = {name for name in ("shrinkage", "ridge", "epsilon") if not isinstance(options.get(name, ""), str)}
-    return Estimator(**options | {name: fraction(options[name], name) for name in amounts})
+    exact: dict[str, Any] = {name: fraction(options[name], name) for name in amounts}
+    return Estimator(**options | exact)

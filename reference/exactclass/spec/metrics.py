@@ -32,11 +32,15 @@ class Metric:
             raise InputError(f"weights={weights!r} needs distances that are never negative, unlike inner products")
 
 
+def _cosine(x: Number, z: Number) -> Number:
+    return distances.cosine_distance(x, z)
+
+
 METRICS = {
     "euclidean": Metric(distances.squared_euclidean, is_squared=True),
     "manhattan": Metric(distances.manhattan),
     "chebyshev": Metric(distances.chebyshev),
-    "cosine": Metric(distances.cosine_distance, needs_direction=True),
+    "cosine": Metric(_cosine, needs_direction=True),
     "inner-product": Metric(distances.negated_inner_product, can_be_negative=True),
 }
 

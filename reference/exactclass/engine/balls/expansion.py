@@ -117,7 +117,7 @@ class Expansion(Floating):
     def times(self, other: Self) -> Self:
         # (a + α)(b + β) − ab = aβ + α(b + β). The products that are too small to be split are added up in floats.
         count = _term_count(self.bits)
-        tiers, small = [list[Array]() for _ in range(count)], []
+        tiers, small = [list[Array]() for _ in range(count)], list[Array]()
         for i, left in enumerate(self.terms):
             for j, right in enumerate(other.terms):
                 if i + j < count - 1:

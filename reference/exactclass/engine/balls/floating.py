@@ -8,7 +8,7 @@ from fractions import Fraction
 from functools import cache
 from itertools import count
 from math import factorial, inf
-from typing import Self
+from typing import Self, TypeVar
 
 import numpy as np
 
@@ -19,6 +19,7 @@ from ...exact.rational import Rational
 from .ball import Ball
 from .floats import FLOAT, SAFETY, UNIT, raised, unrepeated
 
+_Kind = TypeVar("_Kind", bound="Floating")
 # Every exponential is a short step from a power 2^(n/4096).
 _STEP_BITS = 12
 # exp(−800) < 2^-1150, which rounds to 0 with room to spare.
@@ -120,7 +121,7 @@ class Floating(Ball):
 
     def _nearest(self) -> tuple[Array, Array]:
         """Give floats, and mark those to which both ends of the ball round."""
-        high, low = self.terms[0], self.terms[1] if len(self.terms) > 1 else 0
+        high, low = self.terms[0], self.terms[1] if len(self.terms) > 1 else np.zeros(())
         # Rounding low ± reach costs u|low| + u·reach, which the extra 2u|low| and the safety factor pay for. Where
         # that extra underflows, the sum is exact. With no radius nothing is rounded, so a halfway case is settled too.
         reach = self._reach(2)
@@ -158,7 +159,7 @@ class Floating(Ball):
                 rest += _inverse_factorial(type(self), power - 1, self.bits).shortened(bits - _STEP_BITS)
         whole = steps.astype(np.int64)
         power_of_two = powers[0, whole & 2**_STEP_BITS - 1].scaled((whole >> _STEP_BITS) + exponent)
-        return power_of_two, r + rest * r.shortened(self.bits - 2 * _STEP_BITS - 1)
+        return self.constant(power_of_two), r + rest * r.shortened(self.bits - 2 * _STEP_BITS - 1)
 
     def log(self) -> Self:
         # For any y, log x = y + log(1 + t), where t = x·exp(−y) − 1.
@@ -181,7 +182,7 @@ class Floating(Ball):
         return (self + guess).widened(np.where(size <= 0.5, size * size, inf))
 
 
-def _from_fixed(kind: type[Floating], fixed: int, bits: int) -> Floating:
+def _from_fixed(kind: type[_Kind], fixed: int, bits: int) -> _Kind:
     """Enclose a constant of `exact.elementary`."""
     return kind.of(Fraction(fixed, 1 << bits), bits - 8).widened(ERROR * 2.0**-bits)
 

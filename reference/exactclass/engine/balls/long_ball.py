@@ -68,7 +68,7 @@ class LongBall(Ball):
         return self.with_parts(self.mid, self.radius + (largest >> -exponent) + 1)
 
     def sizes(self) -> Array:
-        return np.asarray(np.frompyfunc(int.bit_length, 1, 1)(abs(self.mid) + self.radius), dtype=float) - self.bits
+        return np.asarray(np.frompyfunc(int.bit_length, 1, 1)(abs(self.mid) + self.radius) - self.bits, dtype=float)
 
     def accuracy(self) -> float:
         return self.bits - bit_length(self.radius)

@@ -62,7 +62,7 @@ class Given:
 
     @cached_property
     def idle(self) -> Array:
-        return np.asarray(self.entries.zeros().all(axis=1, keepdims=True)[None])
+        return np.asarray(self.entries.zeros().all(axis=1, keepdims=True))[None]
 
     @cached_property
     def isolated(self) -> Array:
@@ -139,7 +139,8 @@ class Covariance:
         balanced = self.whitener(bits).log_det()
         if self.is_on_range:
             return balanced  # a pseudo-determinant does not follow the units in so simple a way
-        return balanced - balanced.constant(4).log() * (self.exponents * ~self.source.idle).sum(axis=-2, keepdims=True)
+        exponent: Array = (self.exponents * ~self.source.idle).sum(axis=-2, keepdims=True)
+        return balanced - balanced.constant(4).log() * exponent
 
     @quietly
     def exact_matrix(self, index: int = 0) -> Rational:

@@ -114,7 +114,9 @@ class GaussianRule:
                 return Scaled(bayes.expected_costs(shares.ball.constant(costs), shares.ball), shares.exponent)
             return bayes.expected_costs(shares.constant(costs), shares)
 
-        return replace(self._of_scores(queries, formula), zeros=lambda _: costs.zeros().all(axis=0)[:, None])
+        return replace(
+            self._of_scores(queries, formula), zeros=lambda _: np.asarray(costs.zeros().all(axis=0))[:, None]
+        )
 
     def leads(self, queries: Table, leaders: Array) -> Values:
         """Give by how much a given class of each query outscores each class."""

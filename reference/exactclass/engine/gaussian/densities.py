@@ -53,7 +53,7 @@ def densities(queries: Table, gaussian: Gaussians) -> Values:
 
 
 def rounded_densities(queries: Table, gaussian: Gaussians) -> Array:
-    """Give the nearest floats. A density that is past every float may be too large to hold at all, so it is left out."""
+    """Give the nearest floats. A density that is past every float may be too large to hold, so it is left out."""
 
     def may_be_finite(points: Table) -> Array:
         return np.asarray(log_densities(points, gaussian).rounded() <= _LOG_PAST_ALL_FLOATS)

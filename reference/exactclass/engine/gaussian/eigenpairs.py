@@ -66,8 +66,8 @@ def narrowing(matrix: Digits, least_gap: float) -> Iterator[Eigenpairs]:
     while (below := gaps(exact_values := Rational.of(values).T)).min() >= least_gap:
         images += matrix @ step
         residuals = _in_floats(images - vectors * values)
-        # Twice the computed norm covers the roundings here, and a length of x down to 0.6.
-        rho = 2 * np.linalg.norm(residuals.magnitude(), axis=0)
+        # Twice the computed norm covers the roundings here, and a length of x down to 0.6. Its squares may underflow.
+        rho = 2 * np.linalg.norm(residuals.magnitude(), axis=0) + 2.0**-500
         earlier, radius = radius, float((2 * rho / np.minimum(below, np.append(np.inf, below[:-1]))).max())
         if not radius < earlier / 4:
             return

@@ -194,7 +194,7 @@ class Estimate:
         return self._weights(bits).extra
 
     def row_weights(self, bits: Precision) -> Number:
-        """Give, as a row, the weight w_i of each row's deviation d_i. The covariance is the diagonal plus Σw_i d_i d_iᵀ."""
+        """Give a row of weights w_i. With the deviations d_i, the covariance is the diagonal plus Σw_i d_i d_iᵀ."""
         rows = [
             weights[_scatter_of_row(part) % weights.shape[0], 0].T
             for part, weights in zip(self._parts, self._weights(bits).of_parts, strict=True)
@@ -232,6 +232,6 @@ def _ledoit_wolf(sample: Sample, scales: Number, bits: Precision) -> Number:
         sizes.constant(sample.width),
     )
     # No ball can show that a dispersion is 0, but it is so with one feature or with no scatter.
-    is_zero = sample.constant.all(axis=-2, keepdims=True) | (sample.width == 1)
+    is_zero = np.asarray(sample.constant.all(axis=-2, keepdims=True) | (sample.width == 1))
     is_zero = dispersion.zeros() if isinstance(dispersion, Rational) else is_zero
     return singular.ledoit_wolf_shrinkage(noise, dispersion.replaced(is_zero, 1)).replaced(is_zero, 0)

@@ -68,7 +68,7 @@ def pseudo_inverse(covariance: Covariance) -> Values:
         return inverse.solve(number(identity[:, columns], working))
 
     def zeros(columns: Rows) -> Array:
-        return np.where(identity, is_idle, is_isolated | is_isolated.T)[:, columns]
+        return np.asarray(np.where(identity, is_idle, is_isolated | is_isolated.T)[:, columns])
 
     return Values((len(identity), len(identity)), evaluate, zeros=zeros)
 

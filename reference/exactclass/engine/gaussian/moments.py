@@ -6,7 +6,7 @@ They are taken in two ways: in floats with an error bound, for the filter, and e
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self, TypeAlias
+from typing import Self, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from ...exact.number import Array, Entries, Number, joined
 from ...exact.rational import Rational, common_denominator
 from ...exact.table import Table, blocks
 from ...formulas import estimation
+from ...formulas.protocol import dot
 from ...progress import steps
 from ..balls import FLOAT, FloatBall, Precision, number
 from ..balls.floats import SMALLEST, UNIT, gamma
@@ -23,6 +24,7 @@ from ..frames import Frame
 from ..vectors import Extent, length_from_squares, product_error
 
 Exact: TypeAlias = Digits | Rational
+_Kind = TypeVar("_Kind", bound=Entries)
 # Fewer rows in a block would make its products thin, and more would round a float sum more often.
 _BLOCK_ROWS = 2**10
 
@@ -91,7 +93,7 @@ class Sample:
         """The same for each scatter, as a stack."""
         return self.stacked(self.class_sizes).total_across()
 
-    def stacked(self, columns: Entries) -> Entries:
+    def stacked(self, columns: _Kind) -> _Kind:
         """Turn a column for each class into a stack, which has the columns that belong to each scatter."""
         return columns[None] if self.is_pooled else columns.T[:, :, None]
 
@@ -257,7 +259,7 @@ def _products(weighted: Exact, columns: Exact, is_dense: bool) -> Exact:
     if is_dense:
         return columns.gram() if weighted is columns else weighted @ columns.T
     rows = columns.T
-    return rows.dot(rows if weighted is columns else weighted.T).T
+    return dot(rows, rows if weighted is columns else weighted.T).T
 
 
 def _add_to(totals: dict[int, Exact], key: int, term: Exact) -> None:

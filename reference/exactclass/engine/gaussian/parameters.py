@@ -44,18 +44,20 @@ class Gaussians:
         self.frame = self._frame()
 
     def _frame(self) -> Frame:
-        """Take the origin at a central class, and scale the features to about unit variance."""
+        """Take the origin at a central row, and scale the features to about unit variance."""
         if isinstance(self._means, Rational):
             centres = rows = np.nan_to_num(self._means.nearest().T)
         else:
             centres, rows = np.vstack([each.centres for each in self._means]), self._means[0].rows.sample()
         exponents = medians(np.concatenate([each.exponents for each in self.covariances]))
-        # The median of the centres may be far from data that lie near a plane, so the centre nearest to it is taken.
-        origin = centres[abs(times_power_of_two(centres - medians(centres), exponents.T)).sum(axis=1).argmin()]
+        # A median, feature by feature, may be far from data that lie near a plane. So the row nearest to it is taken.
+        origin = rows[abs(times_power_of_two(rows - medians(centres), exponents.T)).sum(axis=1).argmin()]
         # A covariance that is given, such as the identity, need not be in proportion to the data.
         if abs(further := typical_exponent(times_power_of_two(rows - origin, exponents.T))) > 4 * _NEGLIGIBLE_BITS:
             exponents = exponents + further
-        is_far = np.mean(times_power_of_two(origin, exponents.T) ** 2) > 4**_NEGLIGIBLE_BITS
+        # Across such a plane, 0 may be far even though it is near in every feature.
+        is_thin = self.is_shared and self.covariances[0].whitener(FLOAT).lost_bits() > 2 * _NEGLIGIBLE_BITS
+        is_far = is_thin or np.mean(times_power_of_two(origin, exponents.T) ** 2) > 4**_NEGLIGIBLE_BITS
         return Frame(origin[:, None] * is_far, exponents * (abs(exponents).max() > _NEGLIGIBLE_BITS))
 
     @cached_property

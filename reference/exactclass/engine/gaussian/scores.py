@@ -1,6 +1,8 @@
-"""The scores of each method, at any precision. A result has a row for each of some classes, and a column for each query."""
+"""The scores of each method, at any precision. A result has a row for each given class, and a column for each query."""
 
 from abc import ABC, abstractmethod
+
+import numpy as np
 
 from ...exact.number import Array, Number, joined
 from ...exact.table import Table
@@ -63,7 +65,7 @@ class Linear(Scorer):
 
     @memoised
     def _exact_coefficients(self, classes: tuple[int, ...]) -> tuple[Number, Number]:
-        gaussians, chosen = self.gaussians, list(classes)
+        gaussians, chosen = self.gaussians, np.array(classes)
         means: Number = gaussians.means[:, chosen]
         weights, offsets = discriminants.lda_coefficients(
             means, gaussians.exact_covariance(0), gaussians.priors.T[:, chosen]

@@ -8,7 +8,7 @@ from typing import Self, TypeAlias
 
 import numpy as np
 
-from ...exact.number import Array, Undecided
+from ...exact.number import Array, Number, Undecided
 from ...formulas import low_rank, whitening
 from ..balls import FLOAT, Ball, Precision, enclose
 from ..refinement import LONG, SECOND
@@ -17,7 +17,9 @@ from .cholesky import Cholesky, Enclosing
 
 @dataclass(frozen=True, eq=False)
 class Whitener:
-    """A stack of inverse covariances, each as a diagonal part S², a dense part Mᵀ(I + E)⁻¹M, or the first less the second.
+    """A stack of inverse covariances.
+
+    Each is a diagonal part S², a dense part Mᵀ(I + E)⁻¹M, or the first less the second.
 
     Attributes
     ----------
@@ -63,10 +65,11 @@ class Whitener:
     def __getitem__(self, index: slice | int) -> Self:
         return self.changed(lambda scales: scales[index], lambda matrix: matrix[index])
 
-    def images(self, columns: Ball) -> list[Ball]:
+    def images(self, columns: Number) -> list[Ball]:
         """Give Sv and Mv for each column v, or the one of them that there is."""
-        by_scales = [] if self.scales is None else [self.scales * columns]
-        return by_scales if self.matrix is None else [*by_scales, whitening.whitened(self.matrix, columns)]
+        points = columns if isinstance(columns, Ball) else enclose(columns, self.bits)
+        by_scales = [] if self.scales is None else [self.scales * points]
+        return by_scales if self.matrix is None else [*by_scales, whitening.whitened(self.matrix, points)]
 
     def squared_distances(self, squares: list[Ball]) -> Ball:
         """Give vᵀΣ⁻¹v, from the squared lengths of its `images`. For z = Mv, zᵀ(I + E)⁻¹z is within 2‖E‖zᵀz of zᵀz."""
@@ -75,7 +78,7 @@ class Whitener:
         dense = squares[-1].blurred(1 - self.excess_bits)
         return dense if self.scales is None else squares[0] - dense
 
-    def solve(self, columns: Ball) -> Ball:
+    def solve(self, columns: Number) -> Ball:
         """Give Σ⁻¹v for each column v."""
         images = self.images(columns)
         if self.matrix is None:
@@ -100,9 +103,9 @@ class Refinement:
     def bits(self) -> int:
         return self.matrix.bits
 
-    def solve(self, columns: Ball) -> Ball:
+    def solve(self, columns: Number) -> Ball:
         """Enclose Σ⁻¹v = y + Σ⁻¹(v − Σy), which holds for any guess y. Each round mends the guess by its residual."""
-        guess, residual, size = self.matrix.constant(0), columns.scaled(-self.exponents), inf
+        guess, residual, size = self.matrix.constant(0), enclose(columns, self.bits).scaled(-self.exponents), inf
         while True:
             step = self.rough.solve(residual.shortened(self.rough.bits))
             # Once a step is all radius, or hardly smaller than the last, another would gain nothing.

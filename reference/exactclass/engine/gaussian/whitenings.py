@@ -64,7 +64,7 @@ class _Axes:
         return cls(kind, found.vectors, found.values, variances)
 
     def whitening(self, features: Rows, bits: Precision) -> Number:
-        """Give the columns for some features. Each needs only that feature's row of the eigenvectors, until ZCA turns."""
+        """Give the columns for some features. Under PCA, each needs only its own row of the eigenvectors."""
         vectors = number(self.vectors, bits)
         columns = whitening.pca_whitening(vectors[features], self.values)
         columns = vectors @ columns if self.kind.startswith("zca") else columns
@@ -107,7 +107,7 @@ def _rounded_cholesky(definite: Covariance) -> Array:
         return lower
 
     def round_exactly(support: Array) -> None:
-        for row in np.flatnonzero(missing.any(axis=1)):
+        for row in np.flatnonzero(missing.any(axis=1)).tolist():
             if (found := _exact_row(matrix, row, support[row])) is None:
                 return
             entries, pivot = found
@@ -142,7 +142,7 @@ def _cholesky_separation(definite: Covariance, mean: Rational, rival_mean: Ratio
         gap = lower.constant((mean - rival_mean).scaled(exponents))
         return whitening.separation(lower[rows], gap, lower.constant(0)).T
 
-    is_zero = ~(support & ~(mean - rival_mean).zeros().T).any(axis=1)
+    is_zero = np.asarray(~(support & ~(mean - rival_mean).zeros().T).any(axis=1))
     values = Values((1, len(support)), evaluate, precisions=(FIRST, SECOND, EXACT))
     return np.asarray(values.rounded(~is_zero[None])[0])
 

@@ -63,7 +63,7 @@ class Embedding:
         return self.of_rows(queries, form) if self.norm else self._frame.about_zero().vectors(queries, form)
 
     def has_whole_values(self, queries: Table) -> bool:
-        """Tell whether every value is a whole number. It is so if the points are, as the origin is made of their entries."""
+        """Tell whether every value is a whole number. It is if the points and the origin are whole."""
         return (
             not self._frame.exponents.any()
             and queries.is_whole

@@ -163,14 +163,16 @@ class Mahalanobis(Measure):
 
     def compared(self, pairs: Pairs, bits: Precision) -> Number:
         if bits == EXACT:
-            exact = pairs.measured(Table.exact, lambda block: Rational.of(block.each(self.metric.compared)), False)
-            return exact.scaled(self.exponent)
+            return pairs.measured(Table.exact, lambda block: block.each(self._exactly), False).scaled(self.exponent)
         whitener = self._whitener(bits)
 
         def whitened(table: Table) -> Ball:
             return whitener.images(enclose(self._frame.columns(table, whitener.bits), whitener.bits))[0]
 
         return enclose(whitener.squared_distances([pairs.measured(whitened, Block.squared_distances)]), bits)
+
+    def _exactly(self, x: Rational, z: Rational) -> Rational:
+        return Rational.of(self.metric.compared(x, z))
 
     @memoised
     def _whitener(self, bits: Precision) -> Whitener:

@@ -6,6 +6,7 @@ nothing but time and memory.
 
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import pairwise
 from math import gcd
 
 import numpy as np
@@ -29,7 +30,7 @@ _COST_OF_A_PAIR = 256
 
 
 class Scan:
-    """A scan in one float format. Float32 is twice as quick, and leaves to float64 the queries that it cannot resolve."""
+    """A scan in one float format. Float32 is twice as quick, and leaves what it cannot resolve to float64."""
 
     def __init__(self, embedding: Embedding, form: Format = SINGLE) -> None:
         self._embedding, self._kernel = embedding, kernel_for(embedding, form)
@@ -98,7 +99,7 @@ class Scan:
         ends = [0, min(self._first_rows(k), len(self._rows))]
         while ends[-1] < len(self._rows):
             ends.append(min(4 * ends[-1], len(self._rows)))
-        return [slice(start, stop) for start, stop in zip(ends, ends[1:], strict=False)]
+        return [slice(start, stop) for start, stop in pairwise(ends)]
 
     def _first_cut_offs(self, lower: Array, parts: Array, query_parts: Array, k: int) -> Array:
         """Bound one row of each of some bundles of rows, and take the k-th least of those bounds.

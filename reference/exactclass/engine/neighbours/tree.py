@@ -96,8 +96,8 @@ class Tree:
     def _root(self, measured: Array) -> Array:
         return np.sqrt(measured) if self._norm.is_squared else measured
 
-    def _power(self, distance: Array) -> Array:
-        return distance * distance if self._norm.is_squared else distance
+    def _power(self, distance: Array | float) -> Array:
+        return np.asarray(distance * distance if self._norm.is_squared else distance)
 
     def _located(self, queries: Table) -> tuple[Array, float, Array]:
         """Give the queries as columns, and their errors. An unbounded one is put at 0, with an infinite error."""
@@ -110,7 +110,7 @@ class Tree:
             self._norm.factor(width),
         )
         is_bounded = absolute < np.inf
-        return np.ascontiguousarray(np.where(is_bounded, points.mid.T, 0)), relative, np.fmin(absolute, np.inf)
+        return np.ascontiguousarray(np.where(is_bounded, points.mid.T, 0)), float(relative), np.fmin(absolute, np.inf)
 
     def _with_outliers(self, found: Candidates) -> Candidates:
         if not len(self._outliers):

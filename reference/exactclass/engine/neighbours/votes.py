@@ -1,4 +1,7 @@
-"""The votes of the neighbours. A cell is a class that has a neighbour of a query, and results have an entry for each."""
+"""The votes of the neighbours.
+
+A cell is a query together with a class to which one of its neighbours belongs. Results have an entry for each cell.
+"""
 
 from collections.abc import Callable
 from functools import cached_property

@@ -12,6 +12,7 @@ from ...spec.metrics import WEIGHTS
 from ..groups import run_starts
 from .distinct import without_copies
 from .index import Index, Neighbourhoods
+from .pairs import Pairs
 from .votes import Votes, WeightedVotes
 
 
@@ -39,7 +40,7 @@ class NeighbourRule:
             at_zero = self.at_zero(near)
             has_zero = near.queries.sums(at_zero) > 0
             voters = near.where(at_zero | ~near.queries.spread(has_zero)) if has_zero.any() else near
-            is_even = has_zero | (voters.queries.sums(voters.inside) == 0)
+            is_even = has_zero | (voters.queries.sums(voters.inside) == 0) | _are_one_point(voters)
             if is_even.any():
                 yield Votes(self.index, voters.of_queries(is_even))
             if not is_even.all():
@@ -90,3 +91,12 @@ class NeighbourRule:
         for votes in self.votes(queries):
             floats[votes.classes, votes.near.numbers.take(votes.queries.of_each)] = votes.shares(as_logs)
         return floats[:, spread]
+
+
+def _are_one_point(near: Neighbourhoods) -> Array:
+    """Mark the queries whose neighbours are all copies of one point. No ball could show that those weigh the same."""
+    queries, rows = near.queries, near.pairs.row
+    may_be = queries.largest(near.lower) <= -queries.largest(-near.upper)
+    entries = np.flatnonzero(queries.spread(may_be))
+    with_first = Pairs(near.pairs.rows, near.pairs.rows, rows[queries.spread(queries.starts)[entries]], rows[entries])
+    return np.asarray(may_be & (queries[entries].sums(~with_first.are_equal()) == 0))

@@ -10,7 +10,7 @@ from ...engine.gaussian.covariance import Covariance, Singular
 from ...engine.gaussian.spectrum import spectrum
 from ...engine.gaussian.whitenings import rounded_whitening
 from ...errors import InputError
-from ...exact.number import Array
+from ...exact.number import Array, Number
 from ...formulas import whitening
 from ...inputs import numbers, options, parameters
 from ...inputs.covariance import definite
@@ -113,7 +113,6 @@ def contour(mean: Any, covariance: Any, level: Any = 1) -> Contour:
     covariance, mean = in_one_order({"covariance": covariance, "mean": mean}, square=["covariance"])
     centre, squared_radius = numbers.exact(mean, "mean", (None,)), parameters.positive(level, "level")
     axes = spectrum(_definite(covariance, centre.shape[0]).exact_matrix())
-    lengths, _ = whitening.half_length(axes.values.entries.separately(), squared_radius.separately()).rounded(
-        np.ones(centre.shape, dtype=bool)
-    )
+    variances: Number = axes.values.entries
+    lengths, _ = whitening.half_length(variances, squared_radius).rounded(np.ones(centre.shape, dtype=bool))
     return Contour(centre.nearest()[:, 0], axes.vectors.nearest(), lengths[:, 0])
