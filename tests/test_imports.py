@@ -15,8 +15,8 @@ from exactclass.models.base import Model
 
 ROOT = Path(__file__).parents[1]
 # Each may import those before it.
-ORDER = ["formulas", "errors", "files", "progress", "text", "exact", "spec", "enclosures", "fast", "inputs", "models"]
-ORDER += ["migrations", "quantities", "judging", "conformance", "plot", "strategies", "testing", "cli"]
+ORDER = ["formulas", "errors", "files", "progress", "text", "exact", "spec", "engine", "inputs", "models"]
+ORDER += ["migrations", "judging", "conformance", "plot", "strategies", "testing", "cli"]
 
 
 def imports(path, folder):
@@ -40,6 +40,19 @@ def test_the_reference(path):
             assert package != "numpy" or layer != "formulas", file
 
 
+def test_the_engine_imports_one_way():
+    """The balls know nothing of the methods, and only the neighbours' Mahalanobis distance needs the other method."""
+    for part, hidden in ("balls", {"gaussian", "neighbours", "refinement"}), ("gaussian", {"neighbours"}):
+        for file in ROOT.glob(f"reference/exactclass/engine/{part}/*.py"):
+            assert not any(name[1:2] == ["engine"] and name[2] in hidden for name in imports(file, "reference")), file
+
+
+def test_judging_reaches_the_engine_through_one_module():
+    files = ROOT.glob("reference/exactclass/judging/**/*.py")
+    users = {file for file in files for name in imports(file, "reference") if name[:2] == ["exactclass", "engine"]}
+    assert users == {ROOT / "reference/exactclass/judging/truth.py"}
+
+
 def test_no_module_imports_itself_through_others():
     files = {
         ".".join(file.relative_to(ROOT / "reference").with_suffix("").parts): file
@@ -56,7 +69,7 @@ def test_no_module_imports_itself_through_others():
 def test_the_proofs_see_only_what_they_are_about_and_the_kernel_trusts_nothing_else():
     for file in ROOT.glob("proofs/**/*.py"):
         for package, *rest in imports(file, "proofs"):
-            visible = ("enclosures", "fast") if file.parent.name == "bounds" else ("formulas", "exact", "spec")
+            visible = ("formulas", "exact", "spec", "engine")
             assert package != "exactclass" or rest[0] in visible, file
             if file.parent.name == "kernel":
                 assert package not in ("sympy", "numpy") and (package != "exactclass_proofs" or rest[0] == "kernel")
@@ -68,7 +81,7 @@ def test_the_oracle_of_the_tests_is_independent():
 
 def test_records_cannot_change_and_those_with_arrays_compare_by_identity():
     """Models, reports and caches share their parts."""
-    for package in "exact", "spec", "enclosures", "fast", "quantities", "judging":
+    for package in "exact", "spec", "engine", "judging":
         path = import_module(f"exactclass.{package}").__path__
         for module in pkgutil.walk_packages(path, f"exactclass.{package}."):
             for record in filter(is_dataclass, vars(import_module(module.name)).values()):

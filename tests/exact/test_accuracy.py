@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import exactclass as ec
+from exactclass.engine.gaussian import spectrum
 from exactclass.exact import elementary, rank
-from exactclass.exact.diagonal import RoundedDiagonal
-from exactclass.exact.rational import Rational, lowest_bits
-from exactclass.fast import spectrum
+from exactclass.exact.diagonal import Diagonal
+from exactclass.exact.rational import Rational
 from tests.oracle import fractions
 
 numbers = st.builds(lambda a, e: a * Fraction(2) ** e, st.fractions().filter(bool), st.integers(-300, 300))
@@ -42,7 +42,7 @@ def test_rounded_rationals(number, bits):
     exact = Rational.of(number)
     assert Fraction(1, 2) < abs(number) / Fraction(2) ** exact.exponents().item() < 2
     assert exact.truncated(bits).item() * 2**bits == (number * 2**bits + Fraction(1, 2)) // 1
-    root = RoundedDiagonal(abs(exact)).inverse_root().entries.item()
+    root = Diagonal(abs(exact)).inverse_root().entries.item()
     assert abs(root * root * abs(number) - 1) < Fraction(2, 2**190)
 
 
@@ -72,8 +72,3 @@ def test_logs_and_exponentials_ask_for_the_bits_that_their_bounds_need(whole, mo
     elementary.fixed_log.__wrapped__(*(Fraction(2) ** whole).as_integer_ratio(), 64)
     of_size, of_result = len(f"{abs(whole) + 2:b}"), (whole + 1) * (2 if whole >= 0 else 1)
     assert asked == [64 + of_result + of_size, 64 + of_size]
-
-
-@given(st.integers(-(2**52), 2**52 - 1), st.integers(-1074, 970))
-def test_the_lowest_bit(half, exponent):
-    assert lowest_bits(np.array([(2 * half + 1) * 2.0**exponent, 0])).tolist() == [exponent, 1024]

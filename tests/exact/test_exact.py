@@ -12,13 +12,12 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from exactclass import LimitError
-from exactclass.exact import elementary, integers, signs
+from exactclass.exact import elementary, signs
 from exactclass.exact.closed_forms import exp, log, reciprocal, sign, sqrt
 from exactclass.exact.elimination import Eliminated
 from exactclass.exact.rank import independent_columns
-from exactclass.exact.rational import Rational
+from exactclass.exact.rational import Rational, integer_product
 from exactclass.exact.rounding import nearest_float
-from exactclass.fast import exact_moments
 from tests import oracle
 
 positive = st.fractions(Fraction(1, 1000), 1000, max_denominator=1000)
@@ -29,18 +28,11 @@ def random_integers(seed, shape, bits):
     return np.array([rng.randint(-(2**bits), 2**bits) for _ in range(np.prod(shape))], dtype=object).reshape(shape)
 
 
-@pytest.mark.parametrize("bits", [0, 1, 15, 16, 17, 31, 32, 200])
-def test_product_by_limbs(bits):
-    left, right = random_integers(1, (9, 11), bits), random_integers(2, (11, 8), 3 * bits)
+@pytest.mark.parametrize("bits", [0, 1, 7, 20, 21, 22, 41, 42, 200])
+def test_product_by_digits(bits):
+    left, right = random_integers(1, (17, 18), bits), random_integers(2, (18, 16), 3 * bits)
     left[0], left[1], right[:, 0] = 2**bits, -(2**bits), 2 ** (3 * bits) - 1
-    assert (integers.product(left, right) == left @ right).all()
-
-
-@pytest.mark.parametrize("shape", [(40, 9, 9), (9, 40, 9), (9, 9, 40)])
-def test_product_too_large_for_one_pass(shape, monkeypatch):
-    monkeypatch.setattr(integers, "_WORKING_ENTRIES", 3000)
-    left, right = random_integers(1, shape[:2], 70), random_integers(2, shape[1:], 70)
-    assert (integers.product(left, right) == left @ right).all()
+    assert (integer_product(left, right) == left @ right).all()
 
 
 @given(st.integers(0, 99), st.integers(1, 5), arrays(int, 5, elements=st.integers(-90, 90)))
@@ -138,11 +130,3 @@ def test_values_that_agree_past_the_limit_are_refused(monkeypatch):
     hair, e = Fraction(1, 2**900), exp(Fraction(1))
     for larger in e * exp(hair), e * sqrt(1 + hair), e * exp(hair) * sqrt(1 + hair):
         assert (sign(larger - e), sign(e - larger), sign(-larger - e), sign(larger + e)) == (1, -1, -1, 1)
-
-
-def test_many_of_the_largest_sums_do_not_overflow():
-    total = exact_moments._LevelSum()
-    for _ in range(3000):
-        total.add(0, np.array([[2.0**53 - 1]]))
-    assert total.value().item() == 3000 * (2**53 - 1)
-    assert exact_moments._CHUNK_ROWS * 4**exact_moments._SLICE_BITS <= 2**53

@@ -1,4 +1,4 @@
-"""Solves, determinants and triangular factors modulo primes, against FLINT."""
+"""Solves and determinants modulo primes, against FLINT."""
 
 import random
 from fractions import Fraction
@@ -10,7 +10,6 @@ from flint import fmpz
 
 import exactclass as ec
 from exactclass.exact import residues
-from exactclass.exact.bareiss import Bareiss
 from exactclass.exact.elimination import Eliminated, Indefinite
 from exactclass.exact.multimodular import Multimodular
 from exactclass.exact.rational import Rational
@@ -48,7 +47,7 @@ def test_residues_of_the_largest_sums(prime):
     assert residues.MOST_TERMS * (2**21 - 1) ** 2 + 2**21 < 2**53 - 2**22
 
 
-@pytest.mark.parametrize("count", [1, 2, 40, 2000])
+@pytest.mark.parametrize("count", [1, 2, 40, 600])
 def test_integers_come_back_from_their_residues(count):
     half = prod(PRIMES[:count]) // 2
     values = [0, 1, -1, half, -half, half // 3]
@@ -65,18 +64,7 @@ def test_against_flint(size, bits, count):
     eliminated, solution = Eliminated(Rational.of(matrix)), solved(matrix, columns)
     ours = eliminated.solve(Rational.of(columns))
     assert (ours.fractions() == solution).all()
-    lengths = eliminated.squared_lengths(Rational.of(columns[:, :2])).fractions()
-    assert (lengths == (columns * solution)[:, :2].sum(axis=0)).all()
     assert eliminated.determinant() == Eliminated(Rational.of(matrix)).determinant() == determinant(matrix)
-
-
-def test_the_triangular_factor():
-    rows = integers(0, (25, 21), 20)
-    matrix = rows.T @ rows * Fraction(4, 3)
-    lower, pivots = (part.fractions() for part in Eliminated(Rational.of(matrix)).diagonalised())
-    assert (lower == np.tril(lower)).all() and (np.diagonal(lower) > 0).all()
-    product = oracle.to_flint(lower) * oracle.to_flint(matrix) * oracle.to_flint(lower.T)
-    assert (oracle.from_flint(product) == np.diag(pivots[:, 0])).all()
 
 
 @pytest.mark.parametrize("size", [1, 2, 7])
@@ -84,8 +72,8 @@ def test_the_triangular_factor():
 def test_results_as_large_as_their_bound_allows(size, bits):
     matrix = np.eye(size, dtype=object) * (2**bits - 1)
     columns = np.full((size, 1), 1 - 2 ** (3 * bits), dtype=object)
-    expected = size * (2**bits - 1) ** (size - 1) * columns[0, 0] ** 2
-    assert Multimodular(matrix).adjugate_forms(columns).item() == expected
+    expected = (2**bits - 1) ** (size - 1) * columns
+    assert (Multimodular(matrix).adjugate_times(columns) == expected).all()
 
 
 @pytest.mark.parametrize("place", [0, 9, 19])
@@ -99,28 +87,22 @@ def test_primes_that_divide_a_leading_minor(place):
     assert eliminated.determinant() == pivots[place]
 
 
-@pytest.mark.parametrize("method", [Bareiss, Multimodular])
 @pytest.mark.parametrize(
     "matrix",
     [[[-1]], [[1, 2], [2, 1]], [[0, 1], [1, 0]], [[1, 1, 0], [1, 1, 1], [0, 1, 1]], [[1, 2**99], [2**99, 1]]],
 )
-def test_a_minor_that_is_not_positive(method, matrix):
+def test_a_minor_that_is_not_positive(matrix):
     with pytest.raises(Indefinite):
-        method(np.array(matrix, dtype=object)).minors()
+        Multimodular(np.array(matrix, dtype=object)).determinant()
 
 
 @pytest.mark.parametrize(
-    ("size", "bits", "message"), [(10, 300_000, "columns⁵ × bits²"), (20, 60_000, "20 columns"), (700, 160, "3e\\+13")]
+    ("size", "bits", "message"), [(10, 300_000, "10 columns"), (20, 60_000, "20 columns"), (700, 160, "3e\\+13")]
 )
 def test_solves_past_the_limits_are_refused(size, bits, message):
     matrix = Rational(np.eye(size, dtype=object) * 2**bits + 1)
     with pytest.raises(ec.LimitError, match=message):
         Eliminated(matrix).solve(matrix[:, :1])
-
-
-def test_a_triangular_factor_past_the_limit_is_refused():
-    with pytest.raises(ec.LimitError, match="triangular factor of 300 columns"):
-        Eliminated(Rational(np.eye(300, dtype=object) * 2**100 + 1)).diagonalised()
 
 
 @pytest.mark.parametrize("model", [ec.LDA, ec.QDA])

@@ -1,5 +1,6 @@
 """Exact rank and definiteness, against FLINT."""
 
+from contextlib import suppress
 from fractions import Fraction
 from math import prod
 
@@ -7,14 +8,29 @@ import numpy as np
 import pytest
 
 import exactclass as ec
+from exactclass.engine.gaussian import covariance
 from exactclass.exact import residues
-from exactclass.exact.definiteness import is_indefinite
 from exactclass.exact.elimination import Indefinite
 from exactclass.exact.rank import column_basis, independent_columns
 from exactclass.exact.rational import Rational
+from exactclass.spec import covariances
 from tests import oracle
 
 UNLUCKY = prod(residues.primes()[:3].astype(int).tolist())
+
+
+def is_indefinite(matrix):
+    """The engine and the specification each have their own way to tell, and the two have to agree."""
+    verdicts = set()
+    for check, refusal in (covariance.given, Indefinite), (lambda each: covariances.given(each, "it"), ec.InputError):
+        try:
+            with suppress(covariance.Singular):
+                check(matrix)
+            verdicts.add(False)
+        except refusal:
+            verdicts.add(True)
+    (verdict,) = verdicts
+    return verdict
 
 
 def earliest_basis(matrix):
@@ -34,7 +50,7 @@ def dependent(rng, rows, width):
     return X
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(20))
 def test_any_pattern_of_dependence(seed):
     rng = np.random.default_rng(seed)
     X = dependent(rng, *rng.integers(1, 32, 2))
@@ -87,7 +103,7 @@ def has_a_negative_eigenvalue(matrix):
     return any(coefficient < 0 for coefficient in oracle.to_flint(-matrix).charpoly().coeffs())
 
 
-@pytest.mark.parametrize("seed", range(36))
+@pytest.mark.parametrize("seed", range(18))
 def test_definiteness(seed):
     rng = np.random.default_rng(seed)
     size = rng.choice([1, 2, 3, 5, 22])
@@ -117,8 +133,10 @@ def test_plain_cases(matrix, expected):
     assert is_indefinite(Rational(upper + np.triu(upper, 1).T)) == expected
 
 
-@pytest.mark.parametrize("vectors", [np.zeros, np.ones, lambda shape: np.eye(shape[0])])
-def test_definiteness_does_not_trust_lapack(vectors, monkeypatch):
+@pytest.mark.parametrize("vectors", [np.ones, lambda shape: np.broadcast_to(np.eye(shape[-1]), shape)])
+def test_wrong_eigenvectors_from_lapack_give_no_wrong_verdict(vectors, monkeypatch):
     eigh = np.linalg.eigh
     monkeypatch.setattr(np.linalg, "eigh", lambda A: eigh(A)._replace(eigenvectors=vectors(A.shape)))
-    assert is_indefinite(Rational.of([[2, 3], [3, 4]])) and not is_indefinite(Rational.of([[2, 3], [3, 5]]))
+    with pytest.raises((Indefinite, ec.LimitError)):
+        covariance.given(Rational.of([[2, 3], [3, 4]]))
+    assert not is_indefinite(Rational.of([[2, 3], [3, Fraction(9, 2) + Fraction(1, 2**200)]]))

@@ -8,7 +8,7 @@ from numpy.linalg import cholesky, eigh, inv
 from scipy import linalg, special, stats
 
 import exactclass as ec
-from exactclass.fast.directions import KINDS
+from exactclass.engine.gaussian.whitenings import KINDS
 
 few = settings(max_examples=settings.default.max_examples // 5)
 
@@ -142,3 +142,25 @@ def test_neighbours(weights, power, sample):
     model = ec.KNN(weights=weights).fit(X, y)
     close(model.scores(queries), votes / votes.sum(axis=1, keepdims=True))
     close(np.exp(model.predict_log_proba(queries)), votes / votes.sum(axis=1, keepdims=True))
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "mahalanobis"])
+@pytest.mark.parametrize("unbiased", [False, True])
+@pytest.mark.parametrize("seed", range(8))
+def test_minimum_distance(metric, unbiased, seed):
+    rng = np.random.default_rng(seed)
+    classes, width = rng.integers(2, 6), rng.integers(1, 7)
+    y = rng.permutation(np.repeat(np.arange(classes), rng.integers(width + 4, 30, classes)))
+    X = (
+        rng.normal(size=(len(y), width)) * rng.uniform(0.5, 2, (classes, width))[y]
+        + rng.normal(size=(classes, width))[y]
+    )
+    queries, squared = 2 * rng.normal(size=(40, width)), np.empty((40, classes))
+    for k in range(classes):
+        gaps, own = queries - X[y == k].mean(axis=0), np.atleast_2d(np.cov(X[y == k].T, bias=not unbiased))
+        squared[:, k] = (gaps * (gaps if metric == "euclidean" else np.linalg.solve(own, gaps.T).T)).sum(axis=1)
+    model, odds = ec.MinimumDistance(metric, unbiased).fit(X, y), np.exp((squared.min(axis=1)[:, None] - squared) / 2)
+    assert (model.predict(queries) == squared.argmin(axis=1)).all()
+    np.testing.assert_allclose(model.squared_distances(queries), squared, rtol=1e-10)
+    np.testing.assert_allclose(model.scores(queries), -squared / 2, rtol=1e-10)
+    np.testing.assert_allclose(model.predict_proba(queries), odds / odds.sum(axis=1)[:, None], atol=1e-10)

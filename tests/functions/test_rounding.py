@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import exactclass as ec
-from exactclass.fast.directions import KINDS
+from exactclass.engine.gaussian.whitenings import KINDS
 from tests import generators, oracle
 from tests.oracle import cholesky_inverse, fractions
 from tests.soak.comparisons import compare_functions

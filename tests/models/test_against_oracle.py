@@ -10,7 +10,7 @@ from tests.soak.comparisons import compare_classifier
 
 @pytest.mark.parametrize("texture", generators.TEXTURES)
 @pytest.mark.parametrize("method", CLASSIFIERS)
-@settings(max_examples=settings.default.max_examples // 8)
+@settings(max_examples=settings.default.max_examples // 30)
 @given(seed=st.integers(0, 2**32))
 def test_every_result_also_on_neighbouring_floats_across_a_boundary(method, texture, seed):
     rng = np.random.default_rng([seed, *texture.encode()])

@@ -12,7 +12,7 @@ import pandas as pd
 import pytest
 
 import exactclass as ec
-from exactclass.fast import fisher
+from exactclass.engine.gaussian import fisher
 from tests import oracle
 
 

@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import exactclass as ec
-from exactclass.fast.directions import KINDS
+from exactclass.engine.gaussian.whitenings import KINDS
 from exactclass.models.methods import CLASSIFIERS
 from tests import generators
 from tests.oracle import fractions

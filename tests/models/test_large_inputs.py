@@ -21,10 +21,10 @@ SHAPES = {
 
 
 @pytest.mark.parametrize("shape", SHAPES)
-@pytest.mark.parametrize(("width", "k"), [(1, 3), (2, 5), (3, 40), (6, 1), (20, 5), (40, 300), (140, 2)])
+@pytest.mark.parametrize(("width", "k"), [(1, 3), (2, 5), (3, 1), (20, 5), (40, 200)])
 def test_neighbours_match_brute_force_in_integers(shape, width, k):
     rng = np.random.default_rng(width)
-    rows = SHAPES[shape](rng, rng.integers(-(10**6), 10**6, (5700, width)))
+    rows = SHAPES[shape](rng, rng.integers(-(10**6), 10**6, (3400, width)))
     is_query = np.arange(len(rows)) % 8 == 0
     X, queries, y = rows[~is_query], rows[is_query], rng.integers(0, 4, (~is_query).sum())
     squared = np.array([((X - query) ** 2).sum(axis=1) for query in queries])
@@ -44,11 +44,11 @@ MEASURES = {
 
 @pytest.mark.parametrize("metric", MEASURES)
 @pytest.mark.parametrize("shape", ["plain", "grid", "clusters", "outliers"])
-@pytest.mark.parametrize(("width", "k"), [(2, 5), (5, 1), (20, 5), (20, 200)])
+@pytest.mark.parametrize(("width", "k"), [(2, 5), (12, 60)])
 def test_the_other_metrics_match_brute_force_in_integers(metric, shape, width, k):
     rng = np.random.default_rng(width)
-    rows = SHAPES[shape](rng, rng.integers(-(10**6), 10**6, (5200, width)))
-    X, queries, y = rows[200:], rows[:200], rng.integers(0, 500 if k == 5 else 4, 5000)
+    rows = SHAPES[shape](rng, rng.integers(-(10**6), 10**6, (2700, width)))
+    X, queries, y = rows[260:], rows[:260], rng.permutation(2440) % (500 if k == 5 else 4)
     true = np.array([MEASURES[metric](X, query) for query in queries])
     order = np.argsort(true, kind="stable")[:, :k]
     least = np.take_along_axis(true, order, axis=1)

@@ -6,8 +6,6 @@ import numpy as np
 import pytest
 
 import exactclass as ec
-from exactclass.fast.neighbours.pairs import Distances
-from exactclass.fast.table import Table
 from tests.neighbours.problems import compare_neighbours
 
 
@@ -26,8 +24,3 @@ def test_a_long_double_equals_the_fraction_of_its_value():
 def test_a_long_double_differs_from_an_integer_that_rounds_to_it():
     rows = np.array([[2.0**70], [2], [3]], np.longdouble) + 2**10
     assert ec.distances([[int(rows[0, 0]) + 1]], rows)[0, 0] == 1
-
-
-def test_no_pairs_have_no_marks_of_exact_arithmetic():
-    distances, none = Distances("euclidean", Table(np.eye(2))), Table(np.zeros((0, 2)))
-    assert distances.are_unrounded(np.zeros(0), none, none, bits=24).shape == (0,)

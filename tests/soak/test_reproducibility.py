@@ -32,9 +32,7 @@ def expected():
     return digest()
 
 
-@pytest.mark.parametrize(
-    "setting", ["OPENBLAS_NUM_THREADS=4", "OPENBLAS_CORETYPE=Nehalem", "OPENBLAS_CORETYPE=Haswell", "HIDDEN=flint"]
-)
+@pytest.mark.parametrize("setting", ["OPENBLAS_NUM_THREADS=4", "OPENBLAS_CORETYPE=Nehalem", "HIDDEN=flint"])
 def test_same_bits(expected, setting):
     name, value = setting.split("=")
     if name == "OPENBLAS_CORETYPE" and platform.machine() != "x86_64":

@@ -1,6 +1,7 @@
 """Store what users store, with the release that is on the path: `python tests/stored/make_files.py FOLDER`.
 
-The folder `0.1.0` was made at commit 8e8a3b6. Each pickle holds a model, and beside it what that release answered.
+The folder `0.1.0` was made at commit 8e8a3b6, and `0.2.0` at 9ef2ec4. Each pickle holds a model, and beside it what
+that release answered.
 """
 
 import gzip
@@ -22,9 +23,9 @@ MEANS, COVARIANCES = [[3, 0], [0, 1]], [[[2, 1], [1, 2]], [[1, 1], [1, 1]]]
 QUERIES = [[0.3, 1], [2, 0.5], [1, 1]]
 
 
-def models():
+def models(release=ec.__version__):
     known = {"priors": [0.25, 0.75], "classes": ["z", "a"], "costs": [[0, 1], [3, 0]]}
-    return {
+    first = {
         "knn": ec.KNN(3, weights="distance").fit(X, y),
         "knn-copies": ec.KNN(4, ties="all").fit(np.vstack([X, X[::2]]), [*y, *y[::2]]),
         "knn-mahalanobis": ec.KNN(metric=COVARIANCES[0]).fit(THIRDS, y),
@@ -38,9 +39,20 @@ def models():
         "known-lda": ec.LDA.from_parameters(MEANS, COVARIANCES[0], shrinkage=0.5, **known),
         "known-qda": ec.QDA.from_parameters(MEANS, COVARIANCES, singular="pseudo-inverse", **known),
     }
+    if release == "0.1.0":
+        return first
+    return first | {
+        "knn-cosine": ec.KNN(3, "squared-distance", "cosine").fit(X + 1, y),
+        "neighbours": ec.Neighbours(4, "manhattan").fit(np.vstack([THIRDS, THIRDS])),
+        "lda-auto": ec.LDA(priors="equal", shrinkage="auto", epsilon=0.125).fit(X, y),
+        "lda-standardised": ec.LDA(singular="standardised-pseudo-inverse").fit(SINGULAR, y),
+        "naive-bayes": ec.QDA(diagonal=True, shrinkage="ledoit-wolf").fit(X, y),
+    }
 
 
 def answers(model):
+    if not hasattr(model, "predict"):
+        return [repr(model), *(each.tolist() for each in model.kneighbors(QUERIES))]
     return [repr(model), model.predict(QUERIES).tolist(), model.predict_proba(QUERIES).tolist()]
 
 

@@ -1,4 +1,4 @@
-"""Pickles of 0.1.0 open, and today's hold nothing that a later layout could break."""
+"""Pickles of earlier releases open, and today's hold nothing that a later layout could break."""
 
 import copy
 import gzip
@@ -16,14 +16,14 @@ import exactclass as ec
 from exactclass.migrations import load_pickle
 from tests.stored.make_files import X, answers, models, y
 
-OLD = Path(__file__).parent / "0.1.0"
 
-
-def test_models_of_the_first_release_give_the_same_answers():
-    with gzip.open(OLD / "models.pickle.gz") as file:
-        stored, unfitted = load_pickle(file)
-    assert stored.keys() == models().keys() and repr(unfitted) == "QDA(ridge=0.5)"
-    for model, expected in [*stored.values(), load_pickle(OLD / "model.joblib", joblib.load)]:
+@pytest.mark.parametrize(("release", "load"), [("0.1.0", load_pickle), ("0.2.0", load_pickle), ("0.2.0", pickle.load)])
+def test_models_of_an_earlier_release_give_the_same_answers(release, load):
+    folder = Path(__file__).parent / release
+    with gzip.open(folder / "models.pickle.gz") as file:
+        stored, unfitted = load(file)
+    assert stored.keys() == models(release).keys() and repr(unfitted) == "QDA(ridge=0.5)"
+    for model, expected in [*stored.values(), load_pickle(folder / "model.joblib", joblib.load)]:
         assert answers(model) == answers(pickle.loads(pickle.dumps(model))) == expected
     assert not any("classifiers" in name for name in sys.modules if name.startswith("exactclass"))
 

@@ -1,4 +1,4 @@
-"""Inputs at the edges of the hypotheses that the Gaussian accelerators rest on."""
+"""Inputs at the edges of the hypotheses that the Gaussian engine rests on."""
 
 import numpy as np
 import pytest

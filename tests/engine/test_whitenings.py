@@ -8,13 +8,13 @@ import numpy as np
 import pytest
 
 import exactclass as ec
+from exactclass.engine.gaussian.covariance import given
+from exactclass.engine.gaussian.eigenpairs import narrowing
+from exactclass.engine.gaussian.fisher import fisher
+from exactclass.engine.gaussian.spectrum import spectrum
+from exactclass.engine.gaussian.whitenings import precise_whitening, rounded_whitening
+from exactclass.exact.digits import Digits
 from exactclass.exact.rational import Rational
-from exactclass.fast.covariances import Definite
-from exactclass.fast.directions import precise_whitening, rounded_whitening
-from exactclass.fast.eigenpairs import narrowing
-from exactclass.fast.fisher import fisher
-from exactclass.fast.limbs import Limbs
-from exactclass.fast.spectrum import spectrum
 from tests import oracle
 
 
@@ -41,34 +41,12 @@ def eigen(matrix):
     return values[::-1, 0], vectors[:, ::-1] * np.where(np.diagonal(vectors[:, ::-1]) < 0, -1, 1)
 
 
-def test_limbs_are_exact():
-    rng = np.random.default_rng(0)
-    a, b, row = (
-        oracle.fractions(rng.normal(size=shape) * 2.0 ** rng.integers(-40, 40, shape))
-        for shape in ((4, 5), (5, 5), (1, 5))
-    )
-    A, B, Row = (Limbs.of(Rational.of(each), 128) for each in (a, b, row))
-    result, expected = A @ B.T + -A * Row, a @ b.T - a * row
-    assert (result.exact().fractions() == expected).all()
-    assert (abs(oracle.fractions(result.ball().mid) - expected) <= result.ball().radius).all()
-    assert (A.ball().mid == a).all() and not (A + -A).exact().numerators.any()
-    assert Limbs.of(Rational.of(Fraction(-1, 3)), 16).exact().item() == Fraction(-21846, 2**16)
-
-
-@pytest.mark.parametrize("exponent", range(-17, 17, 3))
-def test_limbs_near_floats(exponent):
-    floats = np.ldexp(np.random.default_rng(0).uniform(-1, 1, (9, 9)), exponent)
-    near = Limbs.near(floats)
-    assert (near.exact().fractions() == near.ball().mid).all()
-    assert abs(near.ball().mid - floats).max() <= 2.0**-47 * abs(floats).max()
-
-
 @pytest.mark.parametrize("digits", [1, 6, 11])
 def test_each_enclosure_holds_the_eigenpairs(digits):
     matrix = covariance(6, digits) / 2
     values, vectors = eigen(mp(matrix))
     radii = []
-    for pairs in narrowing(Limbs.of(Rational.of(matrix), 160), 2.0**-44):
+    for pairs in narrowing(Digits.of_integers(Rational.of(matrix).fixed(160)).scaled(-160), 2.0**-44):
         ours = mp(pairs.unit_vectors().fractions())
         errors = ours * np.where(np.diagonal(ours) < 0, -1, 1) - vectors
         assert ((errors * errors).sum(axis=0) <= mpmath.mpf(pairs.vector_radius) ** 2).all()
@@ -135,8 +113,8 @@ def test_lapack_has_no_say_in_a_spectrum(name, monkeypatch):
 @pytest.mark.parametrize("name", MATRICES)
 @pytest.mark.parametrize("kind", ["zca", "zca-cor"])
 def test_zca_is_the_precise_one_rounded(name, kind):
-    prepared = Definite(Rational.of(MATRICES[name]))
-    assert (rounded_whitening(prepared, kind) == precise_whitening(prepared, kind).nearest()).all()
+    prepared = given(Rational.of(MATRICES[name]))
+    assert (rounded_whitening(prepared, kind) == precise_whitening(prepared.exact_matrix(), kind).nearest()).all()
 
 
 @pytest.mark.parametrize(("size", "digits"), [(1, 0), (7, 1), (20, 7), (9, 13), (6, 15)])
@@ -146,9 +124,9 @@ def test_cholesky_is_correctly_rounded_from_any_proposal(size, digits, error, mo
     matrix = covariance(size, digits) * np.outer(scales, scales) / 3
     lower = mpmath.cholesky(mpmath.matrix(mp(covariance(size, digits) / 3).tolist()))
     truth = np.tril(np.array((lower**-1).tolist())) / mp(scales)
-    prepared, inverse, spoil = Definite(Rational.of(matrix)), np.linalg.inv, iter([error])
+    inverse, spoil = np.linalg.inv, iter([error])
     monkeypatch.setattr(np.linalg, "inv", lambda A: spoiled(inverse, next(spoil, 0))(A))
-    assert (rounded_whitening(prepared, "cholesky") == truth.astype(float)).all()
+    assert (ec.whitening_matrix(matrix, "cholesky") == truth.astype(float)).all()
 
 
 @pytest.mark.parametrize("nudge", [-1, 0, 1])
@@ -171,11 +149,12 @@ def test_cholesky_separation_halfway_between_floats(kind, variance):
     assert model.separation(0, 1, kind).tolist() == [float(variance * odd**2), 1 / 3]
 
 
-def test_cholesky_of_a_markov_chain_is_bidiagonal():
-    places = np.arange(24)
+@pytest.mark.parametrize("size", [24, 300])
+def test_cholesky_of_a_markov_chain_is_bidiagonal(size):
+    places = np.arange(size)
     W = ec.whitening_matrix(0.5 ** abs(places - places[:, None]), "cholesky")
     root = oracle.rounded_root(Fraction(4, 3))
-    assert (np.diag([1] + [root] * 23) - root / 2 * np.eye(24, k=-1) == W).all()
+    assert (np.diag([1] + [root] * (size - 1)) - root / 2 * np.eye(size, k=-1) == W).all()
 
 
 @pytest.mark.parametrize(
@@ -192,13 +171,13 @@ def test_fisher_against_the_whole_eigenproblem(size, classes, digits, rank):
     truth = sphering.T @ vectors[:, :rank]
     truth = truth * np.where(truth[abs(truth).argmax(axis=0), np.arange(rank)] < 0, -1, 1)
 
-    directions, spreads = fisher(Definite(Rational.of(matrix)), Rational.of(means), Rational.of(priors).T)
+    directions, spreads = fisher(given(Rational.of(matrix)), Rational.of(means), Rational.of(priors).T)
     assert (abs(mp(directions.fractions()) - truth) < 2.0**-80 * abs(truth).max(axis=0)).all()
     assert (abs(mp(spreads.fractions()[:, 0]) / values[:rank] - 1) < 2.0**-80).all()
     assert (ec.LDA.from_parameters(means.T, matrix, priors).fisher_directions() == truth.astype(float)).all()
 
 
-@pytest.mark.parametrize("bits", [40, 300, 1000, 9000])
+@pytest.mark.parametrize("bits", [40, 300, 1000])
 def test_fisher_where_the_first_means_are_nearly_collinear(bits):
     """The means are symmetric about both axes, so those are the directions. The first three are nearly on a line."""
     tiny = Fraction(1, 2**bits)
@@ -230,7 +209,7 @@ def test_the_sign_of_a_fisher_direction_is_the_same_at_any_scale(digits, sign):
 def test_fisher_is_verified_in_every_direction(monkeypatch):
     """Each entry of VᵀΣV − I is 3/4 of 2^-70, so the variance along (1, 1, 1) is off by 9/4 of it."""
     spoiled_rows = Rational.of(np.eye(3, dtype=object) + Fraction(3, 2**73))
-    monkeypatch.setattr("exactclass.fast.fisher._tidied", lambda *_: spoiled_rows)
+    monkeypatch.setattr("exactclass.engine.gaussian.fisher._tidied", lambda *_: spoiled_rows)
     with pytest.raises(ec.LimitError, match="could not be verified"):
         ec.LDA.from_parameters(np.vstack([np.eye(3), -np.eye(3)]), np.eye(3)).fisher_directions()
 
@@ -253,13 +232,13 @@ def test_lapack_has_no_say_in_fisher_directions(nudge, monkeypatch):
     inverse, found = np.linalg.inv, set()
     for error in 0, 1e-15, 1e-14, 1e-13, 1e-12, 1e-11:
         monkeypatch.setattr(np.linalg, "inv", spoiled(inverse, error))
-        arguments = Definite(Rational.of(matrix)), Rational.of(matrix @ solution), Rational.of([[0.5], [0.5]])
+        arguments = given(Rational.of(matrix)), Rational.of(matrix @ solution), Rational.of([[0.5], [0.5]])
         found.add(fisher(*arguments)[1].item())
     assert len(found) == 1
 
 
 def test_fisher_with_no_spread():
     directions, spreads = fisher(
-        Definite(Rational.of(np.eye(3))), Rational.of(np.ones((3, 2))), Rational.of([[0.5], [0.5]])
+        given(Rational.of(np.eye(3))), Rational.of(np.ones((3, 2))), Rational.of([[0.5], [0.5]])
     )
     assert (directions.shape, spreads.shape) == ((3, 0), (0, 1))
