@@ -1,6 +1,7 @@
 """Work at a rising precision, and take along only the rows that are still open."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import TypeAlias
@@ -138,10 +139,20 @@ class Values:
         """Give `Fraction`s if `exact`, or else the nearest floats."""
         return self.fractions() if exact else self.rounded()
 
-    @quietly
-    def roughly(self, rows: Rows) -> FloatBall:
-        """Enclose some columns in floats. That is many times quicker than rounding them, and may say nothing."""
-        found = self.evaluate(rows, FLOAT)
-        if isinstance(found, Scaled):
-            return FloatBall.of(enclose(found.ball, FLOAT)).scaled(found.exponent)
-        return FloatBall.of(enclose(found, FLOAT))
+    def at(self, rows: Rows, bits: Precision) -> Number:
+        """Give some columns as plain numbers, which may underflow."""
+        found = self.evaluate(rows, bits)
+        return found.ball.scaled(found.exponent) if isinstance(found, Scaled) else found
+
+    def roughly(self) -> tuple[Array, Array]:
+        """Give a midpoint and a radius in floats. That is many times quicker than rounding, and may say nothing."""
+        mid, radius = np.zeros(self.shape), np.full(self.shape, np.inf)
+
+        def attempt(rows: Rows, bits: Precision) -> Array:
+            with suppress(Undecided):
+                ball = FloatBall.of(enclose(self.at(rows, bits), bits))
+                mid[:, rows], radius[:, rows] = ball.mid, ball.radius
+            return np.array(True)
+
+        settle(np.ones(self.shape[1], dtype=bool), attempt, [FLOAT], self.row_entries)
+        return mid, radius

@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 
 from ...exact.number import Array, Number
-from ...exact.rational import Rational
 from ...exact.table import Table
 from ...formulas import bayes
 from ...formulas.distances import distance
@@ -28,8 +27,7 @@ def distances(queries: Table, gaussian: Gaussians, is_root: bool) -> Values:
     squares = rule.squared_distances(queries)
 
     def root(rows: Table, bits: Precision, classes: Array) -> Number:
-        squared = gaussian.squared_distances(rows, bits, classes)
-        return squared.roots_to_round() if isinstance(squared, Rational) else distance(squared)
+        return distance(gaussian.squared_distances(rows, bits, classes))
 
     return replace(rule.values(queries, root), zeros=squares.zeros) if is_root else squares
 

@@ -6,12 +6,12 @@ from ...exact.ieee import quietly
 from ...exact.number import Array
 from ...exact.table import Table, blocks
 from ...progress import steps
-from ..groups import Groups, run_starts
+from ..groups import Groups
 from .distinct import without_copies
 from .index import Index, Neighbourhoods
 from .measures import Measure
 from .pairs import Pairs
-from .ranking import ranks
+from .ranking import in_order
 
 _TILE_SIDE = 2**7
 
@@ -52,10 +52,8 @@ def _with_first_of_the_tied(index: Index, near: Neighbourhoods) -> Neighbourhood
 
 def _listed(index: Index, near: Neighbourhoods, k: int, is_root: bool) -> tuple[Array, Array]:
     floats = index.measure.values(near.pairs, is_root).rounded()[0]
-    # Rounding keeps order, so only rows whose floats are equal have to be ranked.
-    order = near.queries.ascending(floats)
+    order, rank = in_order(index.measure, near.pairs, near.queries, floats)
     floats, pairs = floats[order], near.pairs[order]
-    rank = ranks(index.measure, pairs, Groups.of_runs(run_starts(floats) | run_starts(near.queries.of_each)))
 
     distinct = index.distinct
     entry, copy = Groups.repeated(np.minimum(distinct.copies[pairs.row], k))

@@ -69,8 +69,6 @@ class Measure(ABC):
             compared = self.compared(pairs[chosen], bits)
             if not (is_root and self.metric.is_squared):
                 return scaled(compared, -self.exponent)
-            if isinstance(compared, Rational):
-                return compared.scaled(-self.exponent).roots_to_round()
             return scaled(distances.distance(compared), -self.exponent // 2)
 
         zeros = None if self.metric.can_be_negative else lambda chosen: pairs[chosen].are_equal()[None]

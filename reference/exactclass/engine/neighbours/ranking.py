@@ -10,6 +10,15 @@ from .measures import Measure, entries_of_a_pair
 from .pairs import Pairs
 
 
+def in_order(measure: Measure, pairs: Pairs, queries: Groups, floats: Array) -> tuple[Array, Array]:
+    """Sort each query's pairs by the nearest floats of their distances. Give that order, and then their `ranks`.
+
+    Rounding keeps order, so only pairs whose floats are equal have to be compared exactly.
+    """
+    order = queries.ascending(floats)
+    return order, ranks(measure, pairs[order], Groups.of_runs(run_starts(floats[order]) | run_starts(queries.of_each)))
+
+
 def ranks(measure: Measure, pairs: Pairs, groups: Groups) -> Array:
     """Rank pairs by distance within their groups, in each of which they have one query.
 

@@ -65,6 +65,11 @@ class Votes:
         for_inside, for_tied = self._average_counts
         return np.asarray(self.inside * for_inside + for_tied)
 
+    def shares_at(self, bits: Precision) -> Number:
+        """Give each cell's share of the vote, as a row."""
+        averages = self._whole_averages()
+        return number(averages, bits) / self.queries.spread(self.queries.sums(averages))
+
     def shares(self, as_logs: bool) -> Array:
         """Round each cell's share of the vote, or its log."""
         averages = self._whole_averages()
@@ -149,14 +154,17 @@ class WeightedVotes(Votes):
         settle(self.queries.sizes > 1, attempt, (FLOAT, FIRST, EXACT), self._row_entries)
         return marks, leaders
 
+    def shares_at(self, bits: Precision) -> Number:
+        averages = self._averages(*self._votes(bits))
+        return averages / self.queries.totals(averages)[:, self.queries.of_each]
+
     def shares(self, as_logs: bool) -> Array:
         floats = np.full(len(self.classes), 0.0 if as_logs else 1.0)
         missing = self.queries.spread(self.queries.sizes > 1)
 
         def attempt(rows: Rows, bits: Precision) -> Array:
             part, cells = self._part(rows)
-            averages = part._averages(*part._votes(bits))
-            shares = averages / part.queries.totals(averages)[:, part.queries.of_each]
+            shares = part.shares_at(bits)
             nearest, is_certain = (shares.log() if as_logs else shares).rounded(missing[None, cells])
             floats[cells] = np.where(is_certain[0], nearest[0], floats[cells])
             missing[cells] &= ~is_certain[0]
