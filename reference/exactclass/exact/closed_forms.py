@@ -192,6 +192,14 @@ def sqrt(value: Real) -> Real:
     return _quotient({(q / 2, c): _ONE} if root is None else {(q / 2, _ONE): root}, _UNIT)
 
 
+def rational_square(value: Real) -> Fraction | None:
+    """Give the square of c·√a, or None for a number of any other form."""
+    if not isinstance(value, Quotient) or value.bottom != _UNIT or len(value.top) > 1:
+        return None
+    (((q, a), c),) = value.top.items()
+    return None if q else c * c * a
+
+
 def sign(value: Real) -> int:
     """Return −1, 0 or 1."""
     return value.sign() if isinstance(value, ClosedForm) else (value > 0) - (value < 0)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
-from math import gcd, isqrt, lcm
+from math import gcd, lcm
 from typing import Self
 
 import numpy as np
@@ -165,17 +165,6 @@ class Rational(Number):
 
     def rounded(self, wanted: Array) -> tuple[Array, Array]:
         return self.nearest(), wanted
-
-    def roots_to_round(self) -> Self:
-        """Give fractions that round to the same floats as the square roots do.
-
-        Times 2^bits, a root that is not 0 is above 2^64, where all floats and the points halfway between them are
-        whole numbers. So a root that is not whole rounds as the point midway between its floor and its ceiling does.
-        """
-        bits = 65 + self.denominator.bit_length() // 2
-        squares = self.numerators << 2 * bits
-        floors = np.asarray(np.frompyfunc(isqrt, 1, 1)(squares // self.denominator))
-        return type(self)(2 * floors + (floors * floors * self.denominator != squares), 2 << bits)
 
     def zeros(self) -> Array:
         return np.asarray(self.numerators == 0)

@@ -7,11 +7,11 @@ any float goes to infinity. Zero is always +0.0.
 import struct
 from bisect import bisect_left
 from fractions import Fraction
-from math import inf
+from math import inf, isqrt
 
 import numpy as np
 
-from .closed_forms import Real, sign
+from .closed_forms import Real, rational_square, sign
 from .ieee import require_ieee
 from .number import Array
 
@@ -40,6 +40,18 @@ def nearest_quotients(numerators: Array, denominator: int) -> Array:
     return np.array(floats, dtype=np.float64).reshape(numerators.shape)
 
 
+def nearest_root(square: Fraction) -> float:
+    """Round a square root.
+
+    Times 2^bits, a root that is not 0 is above 2^64, where all floats and the points halfway between them are whole
+    numbers. So a root that is not whole rounds as the point midway between its floor and its ceiling does.
+    """
+    bits = 65 + square.denominator.bit_length() // 2
+    scaled = square.numerator << 2 * bits
+    floor = isqrt(scaled // square.denominator)
+    return nearest_quotient(2 * floor + (floor * floor * square.denominator != scaled), 2 << bits)
+
+
 def nearest_float(value: Real) -> float:
     """Round by comparing exactly with the points halfway between floats."""
     if isinstance(value, Fraction | int):
@@ -47,6 +59,8 @@ def nearest_float(value: Real) -> float:
     direction = sign(value)
     if direction == 0:
         return 0.0
+    if square := rational_square(value):
+        return direction * nearest_root(square) + 0.0
 
     def rounds_to_at_most(pattern: int) -> bool:
         halfway = (_fraction_at(pattern) + _fraction_at(pattern + 1)) / 2

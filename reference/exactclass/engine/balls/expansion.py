@@ -179,8 +179,9 @@ class Expansion(Floating):
             return self._cuts[depth]
         largest = raised(reduce(add, map(abs, self.terms)).max(axis=-2, keepdims=True, initial=0))
         radius = unrepeated(self.radius).max(axis=-2, keepdims=True, initial=0)
-        is_known = largest + radius < inf
-        exponents = np.frexp(np.where(is_known, largest + radius, 1) * (1 + 2.0**-16))[1]
+        reach = (largest + radius) * (1 + 2.0**-16)
+        is_known = reach < inf
+        exponents = np.frexp(np.where(is_known, reach, 1))[1]
         terms = self.terms if is_known.all() else [np.where(is_known, term, 0) for term in self.terms]
         cut = reduce(add, (Digits.of_floats(times_power_of_two(term, -exponents), 0, depth) for term in terms))
         # Long sums are exact only with small digits. As the entries are below 1 − 2^-17, place 0 passes no carry on.

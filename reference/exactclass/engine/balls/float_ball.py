@@ -34,6 +34,10 @@ class FloatBall(Floating):
         return cls((mid,), np.asarray(radius), FLOAT)
 
     @classmethod
+    def between(cls, lower: Array, upper: Array) -> Self:
+        return cls.within(upper, raised(upper - lower))
+
+    @classmethod
     def around(cls, mid: Array, radius: Array | float = 0.0) -> Self:
         """Enclose a result that was rounded once to `mid`, and was within `radius` before that."""
         return cls.within(mid, raised(radius + UNIT * abs(mid)))

@@ -125,9 +125,7 @@ class Sample:
         """Take each row less the centre c of its class, so that a large offset costs no digits.
 
         Each moment is then a dot product of two features' vectors of differences, or of one with a vector of ones, so
-        `product_error` bounds it. Let such a vector a have n entries. The subtraction moves an entry by at most u|a_i|.
-        Where the table's floats were themselves rounded, that adds u|x_i| + η ≤ u|a_i|(1 + u) + u|c| + η. So a is
-        within γ₂‖a‖ + (u|c| + η)√n of the true vector, without the last term if the floats are exact.
+        `product_error` bounds it.
         """
         sums, is_flat = np.zeros(self.centres.shape), np.ones((self.stack_size, self.width), dtype=bool)
         products = np.zeros((self.stack_size, self.width, self.width if self.is_dense else 1))
@@ -145,14 +143,13 @@ class Sample:
             longest, block_count = max(longest, len(shifted)), block_count + 1
 
         terms = longest + block_count  # a term meets the roundings within its block, and then one for each block
-        length = length_from_squares(
-            products.diagonal(axis1=1, axis2=2)[..., None] if self.is_dense else products, terms
+        squares = products.diagonal(axis1=1, axis2=2)[..., None] if self.is_dense else products
+        counts = self.counts[None, None] if self.is_pooled else self.counts[:, None, None]
+        largest = abs(self.centres).max(axis=0)[:, None] if self.is_pooled else abs(self.centres)[:, :, None]
+        features = _of_differences(
+            squares, terms, counts.sum(axis=-1, keepdims=True), largest, self.rows.source is None
         )
-        radius, counts = gamma(2) * length, self.counts[None, None] if self.is_pooled else self.counts[:, None, None]
-        if self.rows.source is not None:
-            largest = abs(self.centres).max(axis=0)[:, None] if self.is_pooled else abs(self.centres)[:, :, None]
-            radius += (UNIT * largest + 2 * SMALLEST) * np.sqrt(counts.sum(axis=-1, keepdims=True))
-        features, ones = Extent.of(length, radius), Extent.of(np.sqrt(counts), 0 * counts)
+        ones = _of_ones(counts)
         others = Extent(features.length.mT, features.radius.mT) if self.is_dense else features
         sum_errors = product_error(features, ones, gamma(terms))
         return _FloatMoments(
@@ -252,6 +249,22 @@ class Sample:
 
     def all_deviations(self, bits: Precision) -> Number:
         return joined([block for _, block in self.deviations(bits)], axis=-1)
+
+
+def _of_differences(squares: Array, terms: int, count: Array, centre: Array, are_exact: bool) -> Extent:
+    """Give the extent of a vector a of n = `count` differences x_i − c_i, from the float sum of its squares.
+
+    The subtraction moves an entry by at most u|a_i|. Where the x_i were themselves rounded to floats, that adds
+    u|x_i| + η ≤ u|a_i|(1 + u) + u|c_i| + η. With every |c_i| at most the `centre` c, a is within γ₂‖a‖ + (uc + η)√n of
+    the true vector, without the last term if the floats are exact.
+    """
+    length = length_from_squares(squares, terms)
+    of_floats = 0.0 if are_exact else (UNIT * centre + 2 * SMALLEST) * np.sqrt(count)
+    return Extent.of(length, gamma(2) * length + of_floats)
+
+
+def _of_ones(count: Array) -> Extent:
+    return Extent.of(np.sqrt(count), 0 * count)
 
 
 def _products(weighted: Exact, columns: Exact, is_dense: bool) -> Exact:

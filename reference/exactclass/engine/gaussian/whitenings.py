@@ -111,7 +111,7 @@ def _rounded_cholesky(definite: Covariance) -> Array:
             if (found := _exact_row(matrix, row, support[row])) is None:
                 return
             entries, pivot = found
-            floats[row] = np.sign(entries.numerators) * (entries * entries / pivot).roots_to_round().nearest() + 0.0
+            floats[row] = (entries / pivot.sqrt()).rounded(~entries.zeros())[0]
             missing[row] = False
 
     round_at(FIRST + 3 * len(floats).bit_length())

@@ -19,6 +19,8 @@ import numpy as np
 from ...exact.number import Array
 
 Scalar: TypeAlias = Array | float
+# The lemma of `tree_errors` holds up to this.
+MOST_TREE_DISTORTION = 1 / 16
 
 
 def squared_margin(length: Scalar, radius: Scalar, rounding: Scalar, share: Scalar, distortion: Scalar) -> Scalar:

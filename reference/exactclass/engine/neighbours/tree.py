@@ -31,8 +31,10 @@ def is_worth_building(embedding: Embedding, queries: int, k: int) -> bool:
 
     Building it takes as long as scanning for a few hundred. The rows that it visits double with each feature.
     """
+    if embedding.norm is None or embedding.distortion > margins.MOST_TREE_DISTORTION:
+        return False
     rows = embedding.rows
-    return embedding.norm is not None and queries >= 256 and len(rows) >= (64 * k + 256) * 2 ** min(rows.width, 64)
+    return queries >= 256 and len(rows) >= (64 * k + 256) * 2 ** min(rows.width, 64)
 
 
 class Tree:

@@ -12,7 +12,6 @@ from ...exact.number import Array, Number
 from ...exact.rational import Rational
 from .. import rules
 from ..balls import EXACT, FLOAT, Ball, FloatBall, Precision, number
-from ..balls.floats import raised
 from ..groups import Groups, run_starts
 from ..refinement import FIRST, PRECISIONS, Rows, Values, settle
 from .index import Index, Neighbourhoods
@@ -103,8 +102,7 @@ class WeightedVotes(Votes):
         is_weighed[one_of_each] = True
         weighed, place = np.flatnonzero(is_weighed), is_weighed.cumsum() - 1
         if bits <= FLOAT:  # the filter's bounds serve as they are
-            lower, upper = near.lower[None, weighed], near.upper[None, weighed]
-            compared: Number = FloatBall.within(upper, raised(upper - lower))
+            compared: Number = FloatBall.between(near.lower[None, weighed], near.upper[None, weighed])
         else:
             compared = measure.compared(near.pairs[weighed], bits)
         compared = compared.separately() if isinstance(compared, Rational) else compared
