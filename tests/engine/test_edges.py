@@ -1,5 +1,7 @@
 """Inputs at the edges of the hypotheses that the Gaussian engine rests on."""
 
+from fractions import Fraction
+
 import numpy as np
 import pytest
 
@@ -30,3 +32,25 @@ def test_so_does_the_covariance(exponent):
 def test_a_refusal_names_the_class_that_has_too_few_rows():
     with pytest.raises(ec.InputError, match="class 'lone'"):
         ec.QDA(unbiased=True, ridge=0.5).fit([[0], [1], [2]], ["couple", "couple", "lone"])
+
+
+@pytest.mark.parametrize("kind", ["cholesky", "cholesky-precision"])
+@pytest.mark.parametrize(("options", "width"), [({"diagonal": True}, 3), ({"ridge": 0.5}, 130)])
+def test_a_separation_does_not_depend_on_the_form_of_the_covariance(kind, options, width):
+    model = ec.LDA(**options).fit(np.random.default_rng(0).integers(9, size=(6, width)), np.arange(6) % 2)
+    order = slice(None, None, 1 if kind == "cholesky" else -1)
+    lower, gap = np.linalg.cholesky(model.covariance_[order, order]), (model.means_[0] - model.means_[1])[order]
+    np.testing.assert_allclose(model.separation(0, 1, kind)[order], np.linalg.solve(lower, gap) ** 2, atol=1e-10)
+
+
+def test_a_constant_feature_past_the_range_of_floats():
+    X = oracle.fractions(np.random.default_rng(0).normal(size=(6, 2)))
+    X[:, 1] = Fraction(10**400)
+    assert (ec.covariance(X, shrinkage="auto", exact=True) == oracle.shrunk_scatter(X) / len(X)).all()
+
+
+def test_few_rows_that_are_all_the_same():
+    X, y = np.full((6, 8), 0.1), np.arange(6) % 2
+    with pytest.raises(ec.SingularCovarianceError, match="rank 0 of 8"):
+        ec.LDA().fit(X, y)
+    assert ec.QDA(singular="pseudo-inverse").fit(X, y).predict_proba(X[:1] + 1).tolist() == [[0.5, 0.5]]

@@ -231,7 +231,7 @@ def _of_few_rows(estimate: Estimate, if_singular: str) -> Covariance:
         return (products * estimate.row_weights(rows.bits)) @ products.T
 
     def spanned_by(chosen: Array, has_full_rank: bool) -> Whitening:
-        if not chosen.any():
+        if not chosen.any() or estimate.idle.all():
             raise Undecided
         basis = partial(_basis, estimate, exponents, if_singular, lambda bits: deviations(bits)[..., chosen])
         return whitener.on_range(basis, restricted, exponents, has_full_rank)

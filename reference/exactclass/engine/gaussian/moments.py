@@ -204,7 +204,9 @@ class Sample:
     def constant(self) -> Array:
         """Marks the features that are constant within every class of a scatter, as a stack of columns."""
         is_flat = self._float_moments.is_flat
-        if self.weights is None and (self.rows.source is None or not is_flat.any()):
+        # Numbers differ if their floats do, but a float that has overflowed differs from every centre.
+        all_vary = not is_flat.any() and np.isfinite(self._float_moments.sums.mid).all()
+        if self.weights is None and (self.rows.source is None or all_vary):
             return is_flat
         return self._exact_variances.zeros()
 

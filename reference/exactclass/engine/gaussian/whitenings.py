@@ -42,7 +42,8 @@ def precise_whitening(matrix: Rational, kind: str) -> Rational:
 def separation(definite: Covariance, mean: Rational, rival_mean: Rational, kind: str) -> Array:
     """Split d² between two means over the coordinates of a whitening."""
     if one_of(kind, "kind", KINDS) == "cholesky":
-        return _cholesky_separation(definite, mean, rival_mean)
+        # A model's own whitener may be diagonal or of low rank, and this needs the triangular one.
+        return _cholesky_separation(covariance.given(definite.exact_matrix()), mean, rival_mean)
     if kind == "cholesky-precision":
         return _cholesky_separation(_reversed(definite), mean[::-1], rival_mean[::-1])[::-1]
     return whitening.separation(precise_whitening(definite.exact_matrix(), kind), mean, rival_mean).nearest()[:, 0]
