@@ -98,3 +98,11 @@ def test_ties_on_a_grid_and_among_copies_are_seen_in_floats(up_to):
     X, y = data(40, 300)
     model = ec.KNN(1, metric=np.cov(data(700, 300)[0].T)).fit(np.vstack([X, X[:1]]), [*y, 7])
     assert model.admissible(X[:1] + 1e-3).sum() == 2
+
+
+@pytest.mark.parametrize("model", MODELS[:3], ids=repr)
+def test_posteriors_that_round_to_zero_need_no_long_integers(up_to, model):
+    X, y = data(60, 3)
+    model.fit(X := X + 100 * y[:, None], y)
+    up_to(SECOND)
+    assert (model.predict_proba(X) == np.eye(3)[y]).all() and (model.predict_log_proba(X).max(axis=1) == 0).all()

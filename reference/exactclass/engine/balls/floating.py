@@ -109,7 +109,7 @@ class Floating(Ball):
         only rounding on the right grid, provided that the sum does round to a float from m to below 2m.
         """
         least, first = times_power_of_two(1.0, -1022 - np.asarray(exponent)), self.terms[0]
-        if (is_small := (abs(first) < least) & (first != 0)).any():
+        if (is_small := (abs(first) < least) & ((first != 0) | (self.radius != 0))).any():
             offset = np.copysign(least * is_small, first)
             floats, is_certain = (self + offset)._nearest()
             is_certain &= ~is_small | ((floats / offset >= 1) & (floats / offset < 2))
