@@ -10,7 +10,7 @@ from ..exact.number import Array, Number
 from ..exact.rational import Rational
 from ..exact.table import Table
 from .balls import FLOAT, Ball, FloatBall, Precision, enclose, number
-from .balls.floats import SMALLEST, UNIT, gamma
+from .balls.floats import SAFETY, SMALLEST, UNIT, gamma
 from .refinement import LONG
 from .vectors import DOUBLE, Extent, Format, Vectors, length_from_squares
 
@@ -64,7 +64,7 @@ class Frame:
 
 def _rounded_once(floats: Array) -> FloatBall:
     """Rounding a number to its float cost u times that, or half the least float."""
-    return FloatBall.within(floats, UNIT * abs(floats) + 2 * SMALLEST)
+    return FloatBall.within(floats, UNIT * SAFETY * abs(floats) + 2 * SMALLEST)
 
 
 def medians(rows: Array) -> Array:
