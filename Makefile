@@ -5,7 +5,7 @@ KATEX := docs/assets/katex
 # The manual's examples run the installed command, and mkdocs.yml names an extension in docs/.
 MKDOCS := PATH="$(CURDIR)/$(BIN):$$PATH" PYTHONPATH="$(CURDIR)/docs" MPLBACKEND=agg NO_MKDOCS_2_WARNING=1 $(BIN)/mkdocs
 
-.PHONY: demo scoreboard test lint bench soak mutants exhaust coq test-installs docs serve test-docs
+.PHONY: demo scoreboard test lint bench soak mutants coq test-installs docs serve test-docs
 
 demo: $(VENV)/with-peers
 	$(BIN)/python docs/demo.py
@@ -28,10 +28,8 @@ soak: $(VENV)/with-test
 	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m tests.soak $(SEED)
 
 mutants: $(VENV)/with-mutants
+	$(if $(ONLY),,$(BIN)/python -m pytest -q -n auto tests/proofs/sweep_*.py)
 	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m tests.mutants $(ONLY)
-
-exhaust: $(VENV)/with-test
-	$(BIN)/python -m exactclass_proofs.bounds.exhaustion
 
 coq: $(VENV)/with-test
 	$(BIN)/python -m pytest -v -rP tests/proofs/replay_in_coq.py

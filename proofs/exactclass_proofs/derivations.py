@@ -100,13 +100,17 @@ def proposition_sections(proposition: Proposition, record: Record, style: Style)
 
 
 def bound_sections(bound: Bound, argument: Argument, style: Style) -> Sections:
-    """Give "Given", "Runs", "Assumed lemmas" and "Claims"."""
+    """Give "Given", "Runs", "Lemmas" and "Claims"."""
     return {
         "Given": [Line("", words) for words in argument.given],
         "Runs": _runs(bound.about, style),
-        "Assumed lemmas": [Line("", f"{name}: {LEMMAS[name]}") for name in argument.lemmas],
+        "Lemmas": [Line("", _lemma(name)) for name in argument.lemmas],
         "Claims": [Line("", words) for words in argument.claims],
     }
+
+
+def _lemma(name: str) -> str:
+    return f"{name} ({'proved in Coq' if LEMMAS[name].in_coq else 'assumed'}): {LEMMAS[name].words}"
 
 
 def _runs(functions: Sequence[Callable[..., Any]], style: Style) -> list[Line]:

@@ -46,9 +46,10 @@ def starting_with(function, line):
 
 
 def compiled(formula, source):
+    """Compile within a class, so that a method can call `super`."""
     namespace = {}
-    exec(source, formula.__globals__, namespace)
-    return namespace[formula.__name__].__code__
+    exec(f"class Home:\n{textwrap.indent(source, '    ')}", formula.__globals__, namespace)
+    return vars(namespace["Home"])[formula.__name__].__code__
 
 
 def rewrite(function, piece, new, monkeypatch):

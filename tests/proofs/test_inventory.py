@@ -1,24 +1,28 @@
-"""The list of bounds is whole, and gives a status only to code that a check is about."""
+"""The list of bounds is whole, and calls a bound proved only if all that it rests on is."""
 
 import ast
 import re
 from pathlib import Path
 
+import pytest
+
 import exactclass
-from exactclass.enclosures.ball import Ball
-from exactclass_proofs.bounds import BOUNDS, balls
+from exactclass.engine.balls import FloatBall
+from exactclass.engine.gaussian.cholesky import Factor
+from exactclass_proofs.bounds import BOUNDS, balls, whitening
 from exactclass_proofs.bounds.inventory import Listed, inventory
+from exactclass_proofs.kernel.terms import ProofError
 
 PACKAGE, TESTS = Path(exactclass.__file__).parent, Path(__file__).parents[1]
 LISTED = [listed for rows in inventory().values() for listed in rows]
 SIGN_OF_A_BOUND = re.compile(
-    r"\b(UNIT|SAFETY|FLOOR|SMALLEST|\w+_ERROR|Lemma)\b|\b(gamma|raised|\.widened|\.blurred)\(|form\.floor"
+    r"\b(UNIT|SAFETY|FLOOR|SMALLEST|\w*ERROR|Lemma)\b|\b(gamma|raised|\.widened|\.blurred)\(|form\.floor"
     r"|radius [-+*]|[-+*] [\w.]*radius"
 )
 # These show a sign, but make no bound.
 OTHERS = {
-    "fast.whiteners.shifted_whitener": "it proposes, and the proposal is verified",
-    "fast.whiteners._whitening_step": "it proposes, and the proposal is verified",
+    "engine.gaussian.cholesky._proposal": "it proposes, and the proposal is verified",
+    "engine.gaussian.moments.Sample._float_moments": "it passes its extents on to `product_error`",
 }
 
 
@@ -38,7 +42,7 @@ def test_all_code_that_looks_like_a_bound_is_listed():
     listed = tuple(full_name(code).removeprefix("exactclass.") + "." for each in LISTED for code in each.code)
     found = {
         name
-        for file in (*PACKAGE.glob("enclosures/*.py"), *PACKAGE.glob("fast/**/*.py"))
+        for file in PACKAGE.glob("engine/**/*.py")
         for name, body in definitions(
             ast.parse(file.read_text("utf-8")), ".".join(file.relative_to(PACKAGE).with_suffix("").parts)
         )
@@ -47,12 +51,20 @@ def test_all_code_that_looks_like_a_bound_is_listed():
     assert {name for name in found if not f"{name}.".startswith(listed)} == OTHERS.keys()
 
 
-def test_each_named_test_exists():
+def test_each_named_test_exists_and_each_proof_is_listed():
     for file, _, name in (test.partition("::") for listed in LISTED for test in listed.tests):
         assert f"def {name}(" in (TESTS / file).read_text("utf-8")
+    assert {proof for listed in LISTED for proof in listed.proofs} == set(BOUNDS)
 
 
-def test_a_proof_counts_only_if_it_leaves_nothing_out():
-    assert Listed("", (Ball.plus, Ball.sqrt), ()).covering(BOUNDS) == [balls.ball_arithmetic, balls.ball_root]
-    assert Listed("", (Ball.plus, Ball.log), ()).covering(BOUNDS) == Listed("", (Ball,), ()).covering(BOUNDS) == []
-    assert {bound for listed in LISTED for bound in listed.covering(BOUNDS)} == set(BOUNDS)
+def test_a_bound_is_no_better_than_what_it_rests_on():
+    def sums(*rests_on):
+        return Listed("", (FloatBall.plus,), (balls.ball_arithmetic,), (), rests_on)
+
+    tested = Listed("", (FloatBall.log,), (), ("a test",), ())
+    cited = Listed("", (Factor.log_det,), (whitening.whitener_determinant,), (), ())
+    assert (sums().status, sums(sums()).status, tested.status) == ("proved", "proved", "only tested")
+    assert sums(tested).status == sums(cited, sums(tested)).status == "rests on tested code"
+    assert cited.status == sums(cited).status == "rests on a cited lemma"
+    with pytest.raises(ProofError, match="all of its code"):
+        Listed("", (FloatBall.plus, FloatBall.log), (balls.ball_arithmetic,), (), ())

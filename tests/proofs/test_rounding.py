@@ -13,7 +13,7 @@ from exactclass_proofs.kernel.terms import ProofError
 from exactclass_proofs.rounding import unknowns
 from exactclass_proofs.rounding.lemmas import FLOAT32
 from exactclass_proofs.rounding.reals import ONE, Real, Variable, variable
-from exactclass_proofs.rounding.signed import Block, Signed, SumOfSquares
+from exactclass_proofs.rounding.signed import Block, Signed
 from exactclass_proofs.rounding.sizes import Count, Size
 
 positive = st.one_of(st.floats(0.1, 10), st.floats(5e-324, 1e-300), st.floats(1e-170, 1e-150))
@@ -87,10 +87,34 @@ def test_no_symbol_is_made_outside_its_lemma(attempt, words):
         attempt()
 
 
-def test_a_sum_of_squares_keeps_its_sign_and_its_type():
-    squares = SumOfSquares.of_vector(Block.unknown(ONE, FLOAT32), ONE)
-    widened = squares.astype(np.float64)
-    assert isinstance(widened * 2, Size) and not isinstance(-widened * 2, Size) and squares.precision is FLOAT32
+def test_a_python_float_takes_the_type_of_an_array_as_in_numpy():
+    singles, exact = np.zeros(1, np.float32), Signed(Real.of(0), precision=FLOAT32)
+    for number, symbol in (0.1, Size(0.1).as_array(False)), (0.1, 0.1), (np.array([0.1]), Size(0.1)):
+        computed, found = singles - number, exact - symbol
+        assert found.precision.dtype == computed.dtype
+        assert abs(Fraction(computed.item()) + Fraction(0.1)) <= at(unknowns.size_bound(found.value + 0.1), {})
+    weak = Count(3) * 0.1
+    assert not weak.is_array and (weak * Size(1)).is_array and weak.sqrt().is_array
+
+
+def test_an_operator_in_place_keeps_the_type_and_spares_the_operands():
+    operand = Signed.unknown(ONE, FLOAT32)
+    total = other_name = operand + operand
+    total += Signed.unknown(ONE)
+    assert total.precision is FLOAT32
+    with pytest.raises(ProofError, match="has overwritten"):
+        other_name + operand
+    with pytest.raises(ProofError, match="overwrites an operand"):
+        operand += total
+
+
+@given(st.lists(positive, min_size=3, max_size=3))
+@example([5e-324] * 3)
+def test_a_raised_sum_is_at_least_the_exact_one_through_underflow(floats):
+    values, factor = {Variable(): Fraction(each) for each in floats}, 1 + 2.0**-50
+    found = sum(map(Size, values), Size(0)) * factor
+    assert at(found.also_least, values) == sum(values.values()) <= sum(floats) * factor
+    assert (sum(map(Size, values), Size(0)) * (1 + 2.0**-52)).also_least is None
 
 
 def test_what_the_symbols_cannot_follow_is_refused():

@@ -10,7 +10,7 @@ import pytest
 
 from exactclass.exact.rational import Rational
 from exactclass_proofs.results import checked
-from exactclass_proofs.solver.matrices import Branching, Symbolic, Unbranched
+from exactclass_proofs.solver.matrices import Symbolic, Unbranched
 from exactclass_proofs.solver.paths import on_every_path
 from exactclass_proofs.solver.proposition import Proposition
 from exactclass_proofs.solver.scalars import all_of, iff, implies, maximum, minimum, unknown
@@ -47,25 +47,23 @@ def test_z3_is_told_what_fractions_compute(seed):
     assert on_every_path(write).scope() == "trial = 0 to 11"
 
 
-@pytest.mark.parametrize("kind", [Symbolic, Branching])
 @pytest.mark.parametrize(
     "operation",
     [
-        lambda M: (M - M.row(0)).dot(abs(M)).fractions(),
+        lambda M: (M - M[:1]).dot(abs(M)).fractions(),
         lambda M: (M @ M.T / 3).largest().fractions(),
         lambda M: (1 / (M + 5)).total_across().fractions(),
-        lambda M: M.floors(2)[0],
         lambda M: M.zeros() * 1,
         lambda M: M.zeros().any(axis=0) * 1,
-        lambda M: (M.order() < M.order().largest()).T * 1,
+        lambda M: (M.bounds()[1] >= M.bounds()[0].max(axis=0)) * 1,
     ],
 )
-def test_symbolic_matrices_do_as_exact_ones(kind, operation):
+def test_symbolic_matrices_do_as_exact_ones(operation):
     values = [[Fraction(-7, 2), 0, Fraction(3, 2)], [Fraction(-1, 2), 0, 3], [-2, 1, 3]]
 
     def write(run):
         run.use_products()
-        found, expected = operation(kind(pinned(run, "X", values))), operation(Rational.of(values))
+        found, expected = operation(Symbolic(pinned(run, "X", values))), operation(Rational.of(values))
         run.claim("they agree", found.shape == expected.shape, np.asarray(found, object).view(Unbranched) == expected)
 
     assert on_every_path(write).claims

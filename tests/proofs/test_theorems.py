@@ -92,7 +92,7 @@ def test_no_formula_branches_or_holds_a_float(formula):
     for node in ast.walk(ast.parse(inspect.getsource(formula))):
         assert not isinstance(node, ast.If | ast.IfExp | ast.While | ast.Try | ast.Match | ast.BoolOp | ast.Compare)
         assert not isinstance(getattr(node, "value", None), float)
-        assert not isinstance(node, ast.Attribute) or node.attr == "T"
+        assert not isinstance(node, ast.Attribute) or node.attr in ("T", "dimension")
 
 
 def test_terms_mean_what_the_shipped_numbers_compute():
@@ -187,7 +187,10 @@ def test_without_z3_the_rules_are_named_as_skipped_and_not_counted(run, monkeypa
 
 
 def test_a_proposition_says_what_it_runs_and_at_which_sizes(run):
-    assert json.loads(run("prove can-win-is-some-choice --json").out)["theorems"][0]["scope"] == "K = 1 to 6 (z3)"
+    assert (
+        json.loads(run("prove can-win-is-some-choice --json").out)["theorems"][0]["scope"]
+        == "K = 1, 2, 3; n_vacant = 0 to 3 (z3)"
+    )
     printed = run("prove manhattan-is-metric").out.splitlines()
     assert {"  formulas.distances.manhattan", "  no detour is shorter"} <= set(printed)
     assert printed[-1] == "Proved for p = 1 to 5 (z3), for all values of the symbols."

@@ -1,7 +1,7 @@
-"""The error bounds of `exactclass.enclosures` and `exactclass.fast` that are proved, and those that are exhausted."""
+"""The error bounds of `exactclass.engine` that are proved. `inventory.toml` lists them with those that are not."""
 
 from ..entry import entries_in
-from . import balls, columns, expansions, linear, newton, rows, screens, whitening
+from . import balls, embeddings, expansions, filters, functions, screens, whitening
 from .bound import Bound
 
-BOUNDS = entries_in([balls, expansions, newton, columns, rows, linear, screens, whitening], Bound)
+BOUNDS = entries_in([balls, expansions, functions, filters, whitening, embeddings, screens], Bound)

@@ -8,7 +8,7 @@ from ..entry import Entry
 from ..kernel.terms import ProofError
 from ..rounding import lemmas, unknowns
 from ..rounding.reals import Real
-from ..rounding.stand_ins import NUMPY, standing_in
+from ..rounding.stand_ins import STAND_INS, standing_in
 
 
 @dataclass
@@ -33,6 +33,9 @@ class Argument:
         """Prove an inequality. `squares` are hints, as in `unknowns.is_never_negative`."""
         self.claim(words, unknowns.is_never_negative(more - less, squares))
 
+    def equal(self, words: str, left: Real, right: Real) -> None:
+        self.claim(words, not (left - right).numerator)
+
     def within(self, words: str, error: Real, radius: Real) -> None:
         """Prove that a number, or the length of a vector, is at most a radius in size."""
         for signed in (error, -error) if () in error.coefficients(unknowns.signless_in(error)) else (error,):
@@ -50,7 +53,7 @@ class Bound(Entry):
     def argument(self) -> Argument:
         """Run the proof, or raise `ProofError`."""
         argument = Argument()
-        with lemmas.recorded() as used, standing_in(np=NUMPY, float=lambda symbol: symbol):
+        with lemmas.recorded() as used, standing_in(**STAND_INS):
             self.write(argument)
         if not argument.claims:
             raise ProofError("nothing is claimed")

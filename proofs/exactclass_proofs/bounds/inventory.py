@@ -1,17 +1,21 @@
-"""The list of all bounds that were derived by hand, and how far a run of the proofs and trials takes each."""
+"""The list of all bounds that were derived by hand, what each rests on, and so how far it is proved."""
 
 import inspect
 import pkgutil
 import tomllib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from importlib.resources import files
-from typing import Any, TypeVar
+from typing import Any
 
+from ..kernel.terms import ProofError
+from ..rounding.lemmas import LEMMAS
+from . import BOUNDS
 from .bound import Bound
-from .exhaustion import Trial
 
-_Check = TypeVar("_Check", Bound, Trial)
+# From the weakest to the strongest.
+STATUSES = "only tested", "rests on tested code", "rests on a cited lemma", "proved"
 
 
 def plain(function: Any) -> Any:
@@ -19,18 +23,34 @@ def plain(function: Any) -> Any:
     return inspect.unwrap(getattr(function, "__func__", function))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Listed:
-    """A bound, the modules, classes or functions that hold it, and the tests of it."""
+    """A bound, the modules, classes or functions that hold it, its proofs or else its tests, and the bounds it uses."""
 
     title: str
     code: tuple[Any, ...]
+    proofs: tuple[Bound, ...]
     tests: tuple[str, ...]
+    rests_on: tuple["Listed", ...]
 
-    def covering(self, checks: Iterable[_Check]) -> list[_Check]:
-        """Give the checks that are about its code, or none if they leave any of that out."""
-        abouts = {check: set(map(plain, check.about)) & set(self.code) for check in checks}
-        return [check for check in abouts if abouts[check]] if set().union(*abouts.values()) == set(self.code) else []
+    def __post_init__(self) -> None:
+        about = {plain(function) for proof in self.proofs for function in proof.about}
+        if not (about >= set(self.code) if self.proofs else self.tests):
+            raise ProofError(f"'{self.title}' needs proofs about all of its code, or else tests")
+
+    @cached_property
+    def lemmas(self) -> list[str]:
+        """The lemmas that its own proofs use. This runs them, and raises `ProofError` if one fails."""
+        used = {name for proof in self.proofs for name in proof.argument().lemmas}
+        return [name for name in LEMMAS if name in used]
+
+    @cached_property
+    def status(self) -> str:
+        """A bound counts as proved only if all that it rests on does."""
+        if not self.proofs:
+            return STATUSES[0]
+        own = 3 if all(LEMMAS[name].in_coq for name in self.lemmas) else 2
+        return STATUSES[min([own, *(max(STATUSES.index(each.status), 1) for each in self.rests_on)])]
 
 
 def _resolved(code: str) -> Iterator[Any]:
@@ -42,9 +62,13 @@ def _resolved(code: str) -> Iterator[Any]:
 def inventory() -> dict[str, list[Listed]]:
     """Read the list, by its headings."""
     groups = tomllib.loads((files(__package__) / "inventory.toml").read_text("utf-8"))
-    return {
-        heading: [
-            Listed(title, tuple(_resolved(row["code"])), tuple(row["test"].split())) for title, row in rows.items()
-        ]
-        for heading, rows in groups.items()
-    }
+    proofs, listed = {bound.name: bound for bound in BOUNDS}, dict[str, Listed]()
+    for key, row in (each for rows in groups.values() for each in rows.items()):
+        listed[key] = Listed(
+            row["title"],
+            tuple(_resolved(row["code"])),
+            tuple(proofs[name] for name in row.get("proofs", "").split()),
+            tuple(row.get("tests", "").split()),
+            tuple(listed[name] for name in row.get("rests_on", "").split()),
+        )
+    return {heading: [listed[key] for key in rows] for heading, rows in groups.items()}

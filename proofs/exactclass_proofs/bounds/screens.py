@@ -7,20 +7,20 @@ from typing import Any
 
 import numpy as np
 
-from exactclass.enclosures.vector_balls import DOUBLE, Format
-from exactclass.fast.neighbours import margins
-from exactclass.fast.neighbours.kernels import Differences, Kernel, Products, Squares
-from exactclass.fast.neighbours.norms import CHEBYSHEV, EUCLIDEAN, MANHATTAN, Norm
-from exactclass.fast.neighbours.tree import Tree
+from exactclass.engine.neighbours import margins
+from exactclass.engine.neighbours.kernels import Differences, Kernel, Products, Squares
+from exactclass.engine.neighbours.norms import CHEBYSHEV, EUCLIDEAN, MANHATTAN, Norm
+from exactclass.engine.neighbours.tree import Tree
+from exactclass.engine.vectors import DOUBLE, Format
 
 from ..kernel.terms import ProofError
-from ..rounding.lemmas import FLOAT64, PRECISIONS
+from ..rounding.lemmas import FLOAT64, PRECISIONS, use
 from ..rounding.reals import ONE, Real, variable
 from ..rounding.signed import Signed
 from ..rounding.sizes import Size
 from ..rounding.stand_ins import standing_in
 from .bound import Argument, bound
-from .symbols import EVERY_WIDTH, FEATURE_BITS, SMALLEST, column, count, off_by, size
+from .symbols import EVERY_WIDTH, FEATURE_BITS, IN_FLOAT64, SMALLEST, count, off_by, python_float, size, vector
 
 _POINTS = (
     "a query x and a row z are stored, with lengths of at most ℓ_x and ℓ_z",
@@ -28,7 +28,7 @@ _POINTS = (
     "each ℓ and r is at least half the floor of the format",
 )
 _LOWER, _UPPER = "the lower bound is at most d", "the upper bound is at least d"
-# In a tree, the root of all that underflow can take from a sum of 2^30 squares is below this.
+# In a tree, the root of all that underflow can take from a sum of 2^24 squares is below this.
 _LOST = Fraction(1, 2**521)
 
 
@@ -38,14 +38,14 @@ class _Pair:
     def __init__(self, kind: type[Kernel], form: Format) -> None:
         self.width, self.precision = count(FEATURE_BITS[form]), PRECISIONS[form.dtype]
         self.lengths, self.radii = ([variable(form.floor / 2) for _ in "xz"] for _ in "ℓr")
-        made = [column(form, self.width, *each) for each in zip(self.lengths, self.radii, strict=True)]
+        made = [vector(form, self.width, *each) for each in zip(self.lengths, self.radii, strict=True)]
         self.points, self.images = zip(*made, strict=True)
         self.kernel: Any = kind.__new__(kind)
         self.kernel.form, self.kernel._width = form, self.width
 
     def ends(self) -> tuple[Real, Real]:
         """Store both points, and give the kernel's two bounds. Storing a number rounds it to the format."""
-        stored, parts = [], [self.kernel.part(points).pinned() for points in self.points]
+        stored, parts = [], [self.kernel.part(points.extent).pinned() for points in self.points]
         for points, part, is_query in zip(self.points, parts, (True, False), strict=True):
             row = np.full((1, 1 + self.kernel.extra_columns), points.mid)
             self.kernel._complete(row, Signed.of(part), is_query)
@@ -69,7 +69,7 @@ def euclidean_screen(argument: Argument) -> None:
     argument.suppose(*_POINTS, "d is within δ‖x* − z*‖² of ‖x* − z*‖², for any δ ≥ 0", "the share ε is positive")
     for form in FEATURE_BITS:
         pair, ε, δ = _Pair(Squares, form), variable(SMALLEST), variable()
-        pair.kernel._share, pair.kernel.embedding = size(ε), SimpleNamespace(distortion=size(δ))
+        pair.kernel._share, pair.kernel.embedding = python_float(ε), SimpleNamespace(distortion=python_float(δ))
         (lower, upper), (x, z), (ℓx, ℓz), (rx, rz) = pair.ends(), pair.images, pair.lengths, pair.radii
         reach = ℓx + rx + ℓz + rz
         d = (x - z) * (x - z) + off_by(δ * reach * reach)
@@ -87,7 +87,7 @@ def inner_product_screen(argument: Argument) -> None:
     argument.suppose("`max` gives both points the same ε, which is from its first argument to 2^-7 more")
     for form in FEATURE_BITS:
         pair, excess = _Pair(Products, form), variable(0, 2.0**-7)
-        pair.kernel._share = size(variable(SMALLEST, 2.0**-8))
+        pair.kernel._share = python_float(variable(SMALLEST, 2.0**-8))
 
         def larger(rounding: Size, share: Size, excess: Real = excess) -> Size:
             if not all((rounding.least + 2.0**-7 - each.most()).is_never_negative() for each in (rounding, share)):
@@ -103,6 +103,7 @@ def inner_product_screen(argument: Argument) -> None:
 
 def _norm_facts(norm: Norm, width: Any) -> tuple[Real, Real]:
     """Give a c with ‖·‖ ≤ c‖·‖₂, and count the roundings of a difference, its square if any, and the sum."""
+    use("norms")
     if norm is CHEBYSHEV:
         return ONE, ONE
     return (width.root, width.value) if norm is MANHATTAN else (ONE, width.value + 2)
@@ -142,49 +143,49 @@ def norm_screen(argument: Argument) -> None:
 def _trees() -> Iterator[tuple[Any, Any, Any, Any]]:
     """Yield for each norm a tree, the errors of a query, and the least and most d of a row at a measured distance."""
     for norm in EUCLIDEAN, MANHATTAN, CHEBYSHEV:
-        width, ℓ, r = count(FEATURE_BITS[DOUBLE]), variable(), variable(DOUBLE.floor / 2)
-        r0, α, δ = variable(), variable(0, 2.0**-20), variable(0, 1 / 16)
+        width, r, r0 = count(FEATURE_BITS[DOUBLE]), variable(DOUBLE.floor / 2), variable()
+        δ = variable(0, margins.MOST_TREE_DISTORTION)
         tree: Any = Tree.__new__(Tree)
-        points = column(DOUBLE, width, ℓ, r)[0]
-        tree._embedding = SimpleNamespace(of_queries=lambda *_, points=points: points, distortion=size(δ))
-        tree._norm, tree._row_radius, tree._row_share = norm, size(r0), size(α)
+        points = vector(DOUBLE, width, variable(), r)[0]
+        tree._embedding = SimpleNamespace(of_queries=lambda *_, points=points: points, distortion=python_float(δ))
+        tree._norm, tree._row_radius = norm, python_float(r0)
         located, relative, absolute = tree._located(SimpleNamespace(width=width))
-        if located is not points.mid:
+        if not isinstance(located, Signed) or (located.value - points.mid.value).numerator:
             raise ProofError("something other than the query is measured")
         factor, roundings = _norm_facts(norm, width)
-        γ, share = FLOAT64.gamma(roundings), factor * α * (1 + FLOAT64.unit)
-        # With D = ‖x − z‖, ‖x* − z*‖ is within share·D + offset of D.
-        offset = factor * (r + r0) + share * ℓ
+        # With D = ‖x − z‖, ‖x* − z*‖ is within this offset of D.
+        γ, offset = FLOAT64.gamma(roundings), factor * (r + r0)
 
-        def least(t: Real, γ: Real = γ, share: Real = share, offset: Real = offset, δ: Real = δ) -> Real:
-            return ((t - _LOST) / (1 + γ) * (1 - share) - offset) * (1 - δ)
+        def least(t: Real, γ: Real = γ, offset: Real = offset, δ: Real = δ) -> Real:
+            return ((t - _LOST) / (1 + γ) - offset) * (1 - δ)
 
-        def most(t: Real, γ: Real = γ, share: Real = share, offset: Real = offset, δ: Real = δ) -> Real:
-            return ((t + _LOST) / (1 - γ) * (1 + share) + offset) * (1 + δ)
+        def most(t: Real, γ: Real = γ, offset: Real = offset, δ: Real = δ) -> Real:
+            return ((t + _LOST) / (1 - γ) + offset) * (1 + δ)
 
         yield tree, (relative, absolute), least, most
 
 
 @bound(
     "The screen of a tree",
-    "every p up to 2^30",
+    IN_FLOAT64,
     *(margins.tree_errors, margins.least_distance, margins.greatest_distance, margins.search_radius, Tree._located),
 )
 def tree_screen(argument: Argument) -> None:
     """A tree's two bounds enclose a distance, and no row beyond its search radius is among the k nearest."""
     argument.suppose(
-        "a query x is stored with a length of at most ℓ, and a radius of at least half the floor",
-        "each row z has a radius of at most r₀ + α(1 + u)‖z‖∞, where α ≤ 2^-20",
-        "d is within δ‖x* − z*‖ of ‖x* − z*‖, where δ ≤ 1/16, and ‖·‖∞ ≤ ‖·‖ ≤ c‖·‖₂ for c = 1 or √p",
+        "a query x is stored with a radius of at least half the floor",
+        "each row z has a radius of at most the tree's",
+        "d is within δ‖x* − z*‖ of ‖x* − z*‖, where δ is at most a tree's limit, and ‖·‖ ≤ c‖·‖₂ for c = 1 or √p",
         "`Norm.of` rounds each difference and each square once, and then adds them up or takes the largest",
     )
     u = FLOAT64.unit
     for tree, errors, least, most in _trees():
         t = variable()
         distance = tree._root(size(t * t, root=t) if tree._norm.is_squared else size(t))
-        lower = margins.least_distance(Signed.of(distance), *errors).value
-        upper = margins.greatest_distance(distance, *errors).value
-        radius = margins.search_radius(distance, *errors).value
+        shipped: Any = margins
+        lower = shipped.least_distance(Signed.of(distance), *errors).value
+        upper = shipped.greatest_distance(distance, *errors).value
+        radius = shipped.search_radius(distance, *errors).value
         # The room is for rounding the square of a bound, and for the radius its root as well.
         argument.at_most(f"{_LOWER}, with room to square it", lower * (1 + u) + _LOST, least(t))
         argument.at_most(f"{_UPPER}, with room to square it", most(t), upper * (1 - u) - _LOST)

@@ -73,6 +73,12 @@ class Term:
     def __matmul__(self, other: "Term") -> "Term":
         return Term("product", (self, other))
 
+    def __rmatmul__(self, other: "Term") -> "Term":
+        return Term("product", (other, self))
+
+    def __abs__(self) -> NoReturn:
+        raise ProofError("the kernel has no absolute value")
+
     def dot(self, left: "Term") -> "Term":
         # On several columns the formulas' `dot` is not a matrix product: it pairs them off.
         if shape(self)[1] == shape(left)[1] == "1":

@@ -1,10 +1,10 @@
-"""What the kernel cannot state: the rules of `exactclass.spec`, and the formulas that compare or take entries apart.
+"""What the kernel cannot state: the rules of `spec` and of the engine, and formulas that compare or take entries apart.
 
-Each claim is a definition written out plainly, and shares no code with the rule that it is about.
+The claims are written in the terms of `definitions`, which share no code with the rules.
 """
 
 from ..entry import entries_in
 from ..solver.proposition import Proposition
-from . import covariances, decisions, gaussians, metrics, nearest, votes
+from . import covariances, engine, gaussians, metrics, nearest
 
-PROPOSITIONS = entries_in([decisions, gaussians, metrics, nearest, votes, covariances], Proposition)
+PROPOSITIONS = entries_in([gaussians, metrics, nearest, covariances, engine], Proposition)

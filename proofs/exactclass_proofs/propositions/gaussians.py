@@ -3,18 +3,17 @@
 from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
-from unittest.mock import patch
 
 import numpy as np
 
 from exactclass.exact.number import Array
-from exactclass.spec import data, gaussians
+from exactclass.spec import gaussians, rules
 
-from ..solver.matrices import AnyInverse, Symbolic
+from ..solver.matrices import AnyInverse, Symbolic, on_symbols
 from ..solver.paths import Run
 from ..solver.proposition import proposition
-from ..solver.scalars import Scalar, unknown
-from .decisions import agree, are_least
+from ..solver.scalars import Scalar, iff, unknown
+from .definitions import agree, are_least
 
 # The first K of these, so the classes differ in size and their samples are not in order.
 _LABELS = [1, 0, 3, 2, 1, 0, 2, 1, 3, 2]
@@ -50,10 +49,7 @@ class _Problem:
 
     def marks(self, method: Callable[..., list[set[Any]]], **options: Any) -> list[bool]:
         """Run a method with symbols in place of its exact numbers and of its inverses."""
-        with (
-            patch.object(data, "Rational", Symbolic),
-            patch.multiple(gaussians, Rational=Symbolic, invertible=AnyInverse),
-        ):
+        with on_symbols():
             (answer,) = method(self.X, self.y, [self.x], **options)
         return [k in answer for k in self.classes]
 
@@ -159,3 +155,18 @@ def costs_answer_least_expected_cost(run: Run) -> None:
     by_label = {k: dict(enumerate(C[k])) for k in reversed(range(K))}
     marks = problem.marks(getattr(gaussians, method), priors=given, costs=by_label)
     run.claim("an answer is admissible exactly when its expected cost is least", agree(marks, is_least))
+
+
+@proposition("Equal costs give the highest score", gaussians.decided, rules.cheapest)
+def zero_one_costs_pick_highest(run: Run) -> None:
+    """If every mistake costs 1, the admissible classes are those of highest score."""
+    K = run.size("K", range(1, 5))
+    scores = run.reals("s", K)
+    raised = [unknown("exp", score) for score in scores]
+    keeps_order = (iff(scores[j] < scores[k], raised[j] < raised[k]) for j in range(K) for k in range(K))
+    run.assume("exp is positive and increasing", *(each > 0 for each in raised), *keeps_order)
+    costs: Any = {k: {j: Fraction(j != k) for j in range(K)} for k in range(K)}
+    with on_symbols():
+        answer = gaussians.decided(dict(enumerate(map(Symbolic, scores))), costs)
+    marks = [k in answer for k in range(K)]
+    run.claim("a class is admissible exactly when its score is highest", agree(marks, are_least(-scores)))

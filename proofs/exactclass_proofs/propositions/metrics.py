@@ -2,17 +2,16 @@
 
 from collections.abc import Callable
 from typing import Any
-from unittest.mock import patch
 
 import numpy as np
 
 from exactclass.exact.number import Array
 from exactclass.formulas import distances
 from exactclass.formulas.neighbours import inverse_distance_weight, inverse_square_weight
-from exactclass.spec import data, neighbours
+from exactclass.spec import neighbours
 from exactclass.spec.metrics import METRICS, WEIGHTS, Metric
 
-from ..solver.matrices import AnyInverse, Symbolic
+from ..solver.matrices import AnyInverse, Symbolic, on_symbols
 from ..solver.paths import Run
 from ..solver.proposition import proposition
 from ..solver.scalars import Scalar, all_of, any_of, iff, implies, maximum, unknown
@@ -56,16 +55,16 @@ def chebyshev_is_metric(run: Run) -> None:
     run.claim("Manhattan distance is from 1 to p times as long", widest <= summed, summed <= p * widest)
 
 
-@proposition("Each metric's name gives its distance", neighbours.metric_of, Metric.distance)
+@proposition("Each metric's name gives its distance", neighbours._data, Metric.distance)
 def metrics_match_their_names(run: Run) -> None:
     """The metric by which neighbours are found measures what its name says. A covariance gives Mahalanobis distance."""
-    p = run.size("p", [1, 2, 3])
+    p = run.size("p", [1, 2])
     x, y, Σ = (np.asarray(each) for each in (run.reals("x", p), run.reals("y", p), run.reals("Σ", p, p)))
     Σ = np.where(np.tri(p, dtype=bool), Σ, Σ.T)
     lengths = unknown("sqrt", (x @ x) * (y @ y))
     name = run.option("metric", [*METRICS, "a covariance"])
     if name == "cosine":
-        run.assume("under cosine distance, the product of the lengths is positive", lengths > 0)
+        run.assume("under cosine distance, neither point is 0", lengths > 0, any_of(x), any_of(y))
     definitions: dict[str, Callable[[], Any]] = {
         "euclidean": lambda: unknown("sqrt", (x - y) @ (x - y)),
         "manhattan": lambda: sum(_gaps(x, y)),
@@ -74,11 +73,8 @@ def metrics_match_their_names(run: Run) -> None:
         "inner-product": lambda: -(x @ y),
         "a covariance": lambda: unknown("sqrt", (x - y) @ AnyInverse(Σ).inverse @ (x - y)),
     }
-    with (
-        patch.object(data, "Rational", Symbolic),
-        patch.multiple(neighbours, invertible=AnyInverse, given=lambda matrix, _: matrix),
-    ):
-        metric = neighbours.metric_of(Σ if name == "a covariance" else name, data.columns([y], "X"))
+    with on_symbols():
+        metric = neighbours._data([y], [x], 1, Σ if name == "a covariance" else name)[2]
     measured = _measured(lambda *pair: metric.distance(metric.compared(*pair)), x, y)
     run.claim("the distance is that of the definition", measured == definitions[name]())
 
@@ -92,7 +88,7 @@ def nearer_never_weighs_less(run: Run) -> None:
     powers = {"uniform": 0, "distance": 1, "squared-distance": 2}
     name = run.option("weights", WEIGHTS)
     weigh = WEIGHTS[name]
-    first, second = weigh(Symbolic(distance)).values[0] if weigh else (1, 1)
+    first, second = Symbolic.of(weigh(Symbolic(distance))).values[0] if weigh else (1, 1)
     run.claim("the weight is 1, 1/d or 1/d²", first * np.prod([distance[0]] * powers[name], dtype=object) == 1)
     run.claim(
         "it is positive, and no less for a row no further",

@@ -11,18 +11,51 @@ import numpy as np
 from ..kernel.terms import ProofError
 from .reals import Real
 
+
+@dataclass(frozen=True)
+class Lemma:
+    """A fact in words, and the theorems in `coq/floats` that prove it. One that has none is taken from its source."""
+
+    words: str
+    in_coq: str = ""
+
+
 LEMMAS = {
-    "rounding": "Nothing overflows. The result of + − × / or a root is off by at most u times the exact result, and "
-    "by at most u times the rounded one. A product, quotient or conversion that may underflow is off by up to η more. "
-    "A product with a power of two has no other error. In float64 u = 2^-53 and η = 2^-1075, and in float32 "
-    "u = 2^-24 and η = 2^-150 (IEEE 754).",
-    "higham-gamma": "A dot product of n terms, in any order, is off by at most γ_n·Σ|a_i·b_i| + 2nη, and a sum by at "
-    "most γ_(n−1)·Σ|a_i|, where γ_n = nu/(1 − nu) (Higham, Accuracy and Stability of Numerical Algorithms, 3.1).",
-    "norms": "The triangle inequality, |x|ᵀ|y| ≤ ‖x‖‖y‖, and ‖|A||x|‖ ≤ ‖|A|‖‖x‖.",
-    "two-sum": "`two_sum` and `ordered_two_sum` split a sum into its rounding and the exact rest (Knuth, Dekker). "
-    "The second needs its operands in order, or both below half the least normal float, and that is proved.",
-    "two-product": "`two_product` splits a product into its rounding and a rest that is off by at most 10η (Dekker; "
-    "Boldo, Pitfalls of a Full Floating-Point Proof, for underflow).",
+    "rounding": Lemma(
+        "Nothing overflows. The result of + − × / or a root is off by at most u times the exact result, and by at most "
+        "u times the rounded one. A product, quotient or conversion that may underflow is off by up to η more. A "
+        "product with a power of two has no other error. In float64 u = 2^-53 and η = 2^-1075, and in float32 "
+        "u = 2^-24 and η = 2^-150.",
+        "rounding_error rounding_error_of_result normal_error sum_error subnormal_sum scaling_error",
+    ),
+    "scaling": Lemma("`times_power_of_two` gives the product, rounded once to float64.", "scaling_error"),
+    "higham-gamma": Lemma(
+        "A dot product in which each term meets at most n roundings, in any order and with or without fused "
+        "multiply-add, is off by at most γ_n·Σ|a_i·b_i|, where γ_n = nu/(1 − nu), and by 2η more for each term.",
+        "any_order",
+    ),
+    "norms": Lemma(
+        "The triangle inequality, |x|ᵀ|y| ≤ ‖x‖‖y‖ and ‖x‖∞ ≤ ‖x‖ ≤ ‖x‖₁ ≤ √p‖x‖. If ‖A‖ is the length of all the "
+        "entries of A, then ‖Ax‖ ≤ ‖A‖‖x‖.",
+        "cauchy_schwarz triangle matrix_times_vector norms_in_order",
+    ),
+    "two-sum": Lemma("`two_sum` splits a sum into its rounding and the exact rest.", "two_sum_is_exact"),
+    "two-product": Lemma(
+        "`two_product` splits a product into its rounding and a rest that is off by at most 7η.", "two_product_is_close"
+    ),
+    "near-identity": Lemma(
+        "Let E be symmetric, and let each row of |E| sum to at most ε < 1. If ζ = (I + E)⁻¹z, then no entry of ζ − z "
+        "exceeds ε/(1 − ε) times the largest of z, and zᵀζ is within ε/(1 − ε) times zᵀz of zᵀz.",
+        "solve_near_identity form_near_identity",
+    ),
+    "log-det": Lemma(
+        "For such an E with p rows, |log det(I + E)| ≤ pε/(1 − ε), as no eigenvalue exceeds ε in size (Gershgorin)."
+    ),
+    "series": Lemma(
+        "For |r| ≤ 1, the terms of the series of exp r past the m-th power add up to at most 2|r|^(m+1)/(m + 1)!. For "
+        "|t| ≤ 1/2, log(1 + t) is within t² of t.",
+        "exp_remainder log_remainder",
+    ),
 }
 _used: ContextVar[set[str]] = ContextVar("lemmas")
 

@@ -2,14 +2,16 @@
 
 from collections.abc import Callable
 from copy import copy as shallow_copy
+from fractions import Fraction
+from math import prod
 from typing import Any, Self
 
 from ..kernel.terms import ProofError
 from . import unknowns
 from .lemmas import FLOAT64, PRECISIONS, Precision, use
 from .reals import ONE, ZERO, Real, variable
-from .sizes import Converted, Count, Shape, Size, broadcast, is_power_of_two, is_same, is_single
-from .symbol import Symbol
+from .sizes import Count, Exponent, Shape, Size, broadcast, is_power_of_two, is_same, is_single, no_upper_bound
+from .symbol import Symbol, require_intact
 from .unknowns import MEAN
 
 
@@ -27,13 +29,18 @@ class Signed(Symbol):
     @classmethod
     def unknown(cls, size: Real, precision: Precision = FLOAT64, shape: Shape = (1, 1)) -> Self:
         """Give any float of exactly that size."""
-        return cls(unknowns.of_size(lambda: size), Size(size, shape=shape), precision, shape)
+        return cls(unknowns.of_size(lambda: size), Size(size, shape=shape), precision, shape).as_operand()
 
     @staticmethod
-    def of(operand: "Signed | Size | Converted") -> "Signed":
-        if isinstance(operand, Converted):
-            return Signed.of(operand.size).astype(operand.dtype)
+    def of(operand: "Signed | Size") -> "Signed":
         return operand if isinstance(operand, Signed) else Signed(operand.value, operand.pinned(), shape=operand.shape)
+
+    def _met(self, operand: "Signed | Size | float") -> "Signed":
+        """Take the other operand as NumPy does: one of Python's floats is first rounded to this array's type."""
+        if isinstance(operand, int | float):
+            return -self._met(-operand) if operand < 0 else self._met(Size(operand).as_array(False))
+        is_weak = isinstance(operand, Size) and not operand.is_array
+        return Signed.of(operand).astype(self.precision.dtype) if is_weak else Signed.of(operand)
 
     @property
     def entries(self) -> Real:
@@ -42,6 +49,7 @@ class Signed(Symbol):
 
     def __abs__(self) -> Size:
         """A size that is not known is a new variable, by which the rounding that made this float is then bounded."""
+        require_intact(self)
         if self.precision is not FLOAT64:
             raise ProofError("arithmetic on sizes is modelled only in float64")
         if self._size is None:
@@ -54,6 +62,7 @@ class Signed(Symbol):
 
     def _made(self, other: "Signed", exact: Real, error: Callable[[], Real]) -> "Signed":
         use("rounding")
+        require_intact(self, other)
         if isinstance(self, Block) != isinstance(other, Block):
             raise ProofError("a number meets each entry of a vector")
         shape = broadcast(self.shape, other.shape)
@@ -61,7 +70,9 @@ class Signed(Symbol):
         return kind(exact + unknowns.of_size(error), None, _wider(self, other), shape)
 
     def _scaled(self, factor: float) -> Self:
+        require_intact(self)
         scaled = shallow_copy(self)
+        scaled.is_operand = False
         scaled.value, scaled._size = self.value * factor, None if self._size is None else self._size * abs(factor)
         scaled._most = lambda: self._most() * abs(factor)
         return scaled
@@ -69,8 +80,8 @@ class Signed(Symbol):
     def __neg__(self) -> Self:
         return self._scaled(-1)
 
-    def __add__(self, operand: "Signed | Size") -> "Signed":
-        other = Signed.of(operand)
+    def __add__(self, operand: "Signed | Size | float") -> "Signed":
+        other = self._met(operand)
 
         def error() -> Real:
             return (self.bound() + other.bound() if total._size is None else total.bound()) * total.precision.unit
@@ -81,15 +92,30 @@ class Signed(Symbol):
 
     __radd__ = __add__
 
-    def __sub__(self, other: "Signed | Size") -> "Signed":
-        return self + -Signed.of(other)
+    def __sub__(self, other: "Signed | Size | float") -> "Signed":
+        return self + -self._met(other)
+
+    def __rsub__(self, other: "Size | float") -> "Signed":
+        return -self + other
+
+    def _stored(self, result: "Signed") -> Any:
+        return self.overwritten_by(result.astype(self.precision.dtype))
+
+    def __iadd__(self, other: "Signed | Size | float") -> Any:
+        return self._stored(self + other)
+
+    def __isub__(self, other: "Signed | Size | float") -> Any:
+        return self._stored(self - other)
+
+    def __imul__(self, other: "Signed | Size | float") -> Any:
+        return self._stored(self * other)
 
     def __mul__(self, operand: "Signed | Size | float") -> "Signed":
         if isinstance(operand, int | float):
             if not (is_power_of_two(operand) and abs(operand) >= 1):
                 raise ProofError("only exact multiples of a midpoint are modelled")
             return self._scaled(operand)
-        other = Signed.of(operand)
+        other = self._met(operand)
         precision = _wider(self, other)
 
         def error() -> Real:
@@ -109,6 +135,9 @@ class Signed(Symbol):
 
     def astype(self, dtype: type, copy: bool = True) -> Self:
         precision = PRECISIONS[dtype]
+        require_intact(self)
+        if precision is self.precision:
+            return self
         if precision.unit <= self.precision.unit:
             return type(self)(self.value, self._size, precision, self.shape)
         use("rounding")
@@ -118,6 +147,7 @@ class Signed(Symbol):
         return type(self)(self.value + error, None, precision, self.shape)
 
     def sum(self, axis: int, keepdims: bool) -> "Signed":
+        require_intact(self)
         count = Count.of(self.shape[axis]).value
         error = count * MEAN * self.bound() * self.precision.gamma(count - 1)
         return Signed(count * MEAN * self.value + unknowns.of_size(lambda: error), None, self.precision)
@@ -128,7 +158,7 @@ class Signed(Symbol):
 
 
 class Block(Signed):
-    """A whole vector or matrix. Its size is its Euclidean length, or the spectral norm of its entries' sizes.
+    """A whole vector or matrix. Its size is the Euclidean length of all its entries.
 
     A product of two vectors stands for their inner product. That is symmetric and bilinear, and a product with a matrix
     is bilinear, so terms that cancel in a polynomial do cancel.
@@ -137,7 +167,18 @@ class Block(Signed):
     @property
     def entries(self) -> Real:
         use("norms")
-        return Count.of(self.shape[0]).value * Count.of(self.shape[1]).value
+        return prod((Count.of(length).value for length in self.shape), start=ONE)
+
+    @property
+    def T(self) -> Self:
+        require_intact(self)
+        turned = shallow_copy(self)
+        turned.shape = self.shape[::-1]
+        return turned.as_operand()
+
+    def reshape(self, *shape: object) -> Self:
+        """Stacks are not modelled, so joining or splitting one changes nothing."""
+        return self
 
     def __abs__(self) -> Size:
         raise ProofError("the code takes the entries of a vector apart")
@@ -152,6 +193,7 @@ class Block(Signed):
 
 def dot_product(pairs: list[tuple[Signed, Signed]], count: Real, weight: Real = ONE, results: Real = ONE) -> Signed:
     """Add up `count` products in any order. They are those of the pairs, each taken `weight` times."""
+    require_intact(*(each for pair in pairs for each in pair))
     precision = min((_wider(*pair) for pair in pairs), key=lambda each: each.unit)
     if any(isinstance(left, Block) for left, _ in pairs):
         use("norms")
@@ -161,33 +203,15 @@ def dot_product(pairs: list[tuple[Signed, Signed]], count: Real, weight: Real = 
     return Signed(weight * exact + unknowns.of_size(lambda: error), None, precision)
 
 
-class SumOfSquares(Signed):
-    """The computed inner product of a vector with itself. A multiple of it is a size."""
+class SumOfSquares(Size):
+    """The inner product of a vector with itself, as it is computed in the vector's type and then taken as a float64."""
 
-    least: Real
-    vector: Block
-
-    @classmethod
-    def of_vector(cls, vector: Block, width: Real) -> Self:
-        product = dot_product([(vector, vector)], width)
-        total, precision = cls(product.value, None, product.precision), product.precision
-        length = ZERO if vector._size is None else vector._size.least
-        total.vector = vector
-        total.least = length * length * (1 - precision.gamma(width)) - width * 2 * precision.underflow
-        return total
-
-    def astype(self, dtype: type, copy: bool = True) -> Self:
-        assert PRECISIONS[dtype] is FLOAT64
-        widened = shallow_copy(self)
-        widened.precision = FLOAT64
-        return widened
-
-    def __neg__(self) -> Any:
-        return -Signed(self.value, None, self.precision)
-
-    def __mul__(self, operand: Any) -> Any:
-        assert self.precision is FLOAT64
-        return Size(self.least, self.bound) * operand
+    def __init__(self, vector: Block, roundings: Real) -> None:
+        require_intact(vector)
+        precision, length = vector.precision, ZERO if vector._size is None else vector._size.least
+        least = length * length * (1 - precision.gamma(roundings)) - vector.entries * 2 * precision.underflow
+        super().__init__(least, no_upper_bound)
+        self.vector, self.roundings = vector, roundings
 
 
 def _wider(first: Signed, second: Signed) -> Precision:
@@ -198,21 +222,26 @@ def _is_normal(size: Size, precision: Precision) -> bool:
     return unknowns.is_never_negative(size.least - precision.least_normal)
 
 
+def times_power_of_two(value: Signed | Size, exponent: Exponent | int) -> Signed | Size:
+    use("scaling")
+    power = exponent.power if isinstance(exponent, Exponent) else Real.of(Fraction(2) ** exponent)
+    if isinstance(value, Size):
+        return value * Size(power)
+    require_intact(value)
+    lost = unknowns.of_size(lambda: value.entries * FLOAT64.underflow)
+    return type(value)(value.value * power + lost, shape=value.shape)
+
+
 def two_sum(first: Signed, second: Signed) -> tuple[Signed, Signed]:
+    """The rest is any float at all, as no bound rests on its size."""
     use("two-sum")
-    total = first + second
-    return total, Signed(first.value + second.value - total.value)
-
-
-def ordered_two_sum(larger: Signed, smaller: Signed) -> tuple[Signed, Signed]:
-    # With λ the least normal float, |b| ≤ |a|/2 + λ/4 gives |b| ≤ |a|, or else both are below λ/2 and add up exactly.
-    if not unknowns.is_never_negative(abs(larger).value / 2 + FLOAT64.least_normal / 4 - smaller.bound()):
-        raise ProofError("cannot show that the operands of `ordered_two_sum` are in order")
-    return two_sum(larger, smaller)
+    require_intact(first, second)
+    rest = Signed.unknown(variable())
+    return Signed(first.value + second.value - rest.value), rest
 
 
 def two_product(first: Signed, second: Signed) -> tuple[Signed, Signed]:
     use("two-product")
-    product = first * second
-    lost = unknowns.of_size(lambda: Real.of(10 * FLOAT64.underflow))
-    return product, Signed(first.value * second.value - product.value + lost)
+    require_intact(first, second)
+    rest, lost = Signed.unknown(variable()), unknowns.of_size(lambda: Real.of(7 * FLOAT64.underflow))
+    return Signed(first.value * second.value - rest.value + lost), rest

@@ -1,7 +1,7 @@
 """Symbols for the floats that are not negative: radii, lengths and counts. Each keeps a lower and an upper bound."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from copy import copy
 from fractions import Fraction
 from functools import cache, cached_property
 from math import frexp, inf
@@ -12,8 +12,8 @@ import numpy as np
 from ..kernel.terms import ProofError
 from . import unknowns
 from .lemmas import FLOAT64, use
-from .reals import Exact, Real, variable
-from .symbol import Open, Symbol, Truth, is_infinite
+from .reals import Exact, Real
+from .symbol import Open, Symbol, Truth, is_infinite, require_intact
 from .unknowns import MEAN
 
 # A root that is known to be this large keeps its products clear of underflow.
@@ -51,9 +51,20 @@ class Size(Symbol):
     """A float64 from `least` to `most()`, or any entry of an array of them. Without `most` it is exactly `least`.
 
     It is never negative, though `least` may be. If its exact `root` is given, that is used when one is taken.
+
+    Attributes
+    ----------
+    is_array
+        False for one of Python's floats, which NumPy rounds to float32 if it meets an array of that type.
+    unrounded
+        For a sum of sizes, a lower bound on what it would be if no addition were rounded.
+    also_least
+        A second lower bound, which underflow does not spoil.
     """
 
-    strides = (1,)
+    strides, is_array = (1,), True
+    unrounded: Real | None = None
+    also_least: Real | None = None
 
     def __init__(
         self, least: Exact, most: Callable[[], Real] | None = None, shape: Shape = (1, 1), root: Real | None = None
@@ -69,7 +80,15 @@ class Size(Symbol):
 
     def pinned(self) -> "Size":
         """Give the same float as one unknown, so that what is computed from it stays tied to it."""
+        require_intact(self)
         return Size(self.value, shape=self.shape)
+
+    def as_array(self, is_array: bool = True) -> "Size":
+        if self.is_array == is_array:
+            return self
+        converted = copy(self)
+        converted.is_array = is_array
+        return converted
 
     @property
     def is_zero(self) -> bool:
@@ -79,10 +98,13 @@ class Size(Symbol):
         self, other: "Size", least: Real, most: Callable[[], Real], unit: Fraction = _U, loss: Fraction = Fraction(0)
     ) -> "Size":
         use("rounding")
+        require_intact(self, other)
         shape = broadcast(self.shape, other.shape)
         if not (unit or loss) and self.is_exact and other.is_exact:
-            return Size(least, shape=shape)
-        return Size(least * (1 - unit) - loss, lambda: most() * (1 + unit) + loss, shape)
+            result = Size(least, shape=shape)
+        else:
+            result = Size(least * (1 - unit) - loss, lambda: most() * (1 + unit) + loss, shape)
+        return result.as_array(self.is_array or other.is_array)
 
     def __add__(self, operand: Any) -> Any:
         if is_infinite(operand):
@@ -91,7 +113,21 @@ class Size(Symbol):
             return NotImplemented
         if self.is_zero or other.is_zero:
             return other if self.is_zero else self
-        return self._rounded(other, self.least + other.least, lambda: self.most() + other.most())
+        total = self._rounded(other, self.least + other.least, lambda: self.most() + other.most())
+        total.unrounded = (self.unrounded or self.least) + (other.unrounded or other.least)
+        return total
+
+    def __iadd__(self, operand: Any) -> Any:
+        total = self + operand
+        return self.overwritten_by(total) if self.is_array and total is not self else total
+
+    def __imul__(self, operand: Any) -> Any:
+        return self.overwritten_by(self * operand) if self.is_array else self * operand
+
+    def __isub__(self, operand: Any) -> NoReturn:
+        raise ProofError("the code lowers a bound in place")
+
+    __itruediv__ = __isub__
 
     def __mul__(self, operand: Any) -> "Size":
         if (other := _as_size(operand)) is None:
@@ -100,7 +136,12 @@ class Size(Symbol):
             return self if self.is_zero else other
         least, unit = _least_product(self.least, other.least), Fraction(0) if is_power_of_two(operand) else _U
         loss = Fraction(0) if is_power_of_two(operand) and operand >= 1 else _underflow(least)
-        return self._rounded(other, least, lambda: self.most() * other.most(), unit, loss)
+        product = self._rounded(other, least, lambda: self.most() * other.most(), unit, loss)
+        # With a factor of at least 1, the product underflows only if the sum is subnormal, and so was not rounded.
+        if self.unrounded and other.is_exact and (other.least - 1).is_never_negative():
+            is_enough = (least * (1 - _U) - self.unrounded).is_never_negative()
+            product.also_least = self.unrounded if is_enough else None
+        return product
 
     __radd__, __rmul__ = __add__, __mul__
 
@@ -114,15 +155,17 @@ class Size(Symbol):
         return self._rounded(other, least, lambda: self.most() / other.least, loss=_underflow(least))
 
     def __rtruediv__(self, other: float) -> Symbol:
-        return Size(other) / self
+        return Size(other).as_array(False) / self
 
     def __sub__(self, operand: Any) -> Symbol:
-        if (other := _as_size(operand)) is None or not (least := self.least - other.most()).is_never_negative():
+        if (other := _as_size(operand)) is None:
+            return NotImplemented
+        if not (least := self.least - other.most()).is_never_negative():
             return Symbol()
         return self._rounded(other, least, lambda: self.most() - other.least)
 
     def __rsub__(self, other: float) -> Symbol:
-        return Size(other) - self
+        return Size(other).as_array(False) - self
 
     def __lt__(self, operand: "Size | float") -> Truth:
         if is_infinite(operand):
@@ -138,31 +181,31 @@ class Size(Symbol):
     def __le__(self, limit: float) -> Truth:
         return ~(Size(limit) < self)
 
+    def __gt__(self, limit: float) -> Truth:
+        return np.True_ if limit < 0 else Size(limit) < self
+
+    def __ge__(self, limit: float) -> Truth:
+        return ~(self < limit)
+
     def __abs__(self) -> Self:
         return self
-
-    def max(self) -> "Size":
-        """The largest entry is at least this one, and has no upper bound."""
-        return Size(self.value + variable())
-
-    def astype(self, dtype: type) -> Any:
-        """Give a float of that type. A conversion to float32 is rounded."""
-        return Converted(self, dtype)
 
     def any(self) -> Truth:
         return np.False_ if self.is_zero else Open()
 
     def sqrt(self) -> "Size":
         if (root := self.root) is not None:
-            return self._rounded(self, root, lambda: root)
-        return self._rounded(self, _root_of(self.least), no_upper_bound)
+            return self._rounded(self, root, lambda: root).as_array()
+        return self._rounded(self, _root_of(self.least), no_upper_bound).as_array()
 
-    def sum(self, axis: int, keepdims: bool) -> "Size":
+    def sum(self, axis: int = -2, keepdims: bool = False) -> "Size":
+        require_intact(self)
         count = Count.of(self.shape[axis]).value
         rounding, terms = FLOAT64.gamma(count - 1), count * MEAN
         return Size(terms * self.least * (1 - rounding), no_upper_bound)
 
     def __matmul__(self, other: "Size") -> "Size":
+        require_intact(self, other)
         count = Count.of(self.shape[-1]).value
         exact = count * MEAN * _least_product(self.least, other.least)
         return Size(exact * (1 - FLOAT64.gamma(count)) - count * 2 * FLOAT64.underflow, no_upper_bound)
@@ -175,16 +218,10 @@ class NotAllZero(Size):
         return np.True_
 
 
-@dataclass(frozen=True)
-class Converted:
-    """A size that is on its way into a sum with a midpoint of this type."""
-
-    size: Size
-    dtype: type
-
-
 class Count(Size):
     """A whole number below 2^53, so that sums and whole multiples are exact."""
+
+    is_array = False
 
     def __init__(self, count: Exact, root: Real | None = None) -> None:
         super().__init__(count, root=root)
@@ -196,17 +233,44 @@ class Count(Size):
         return count if isinstance(count, Count) else Count(count)
 
     def __add__(self, other: Any) -> Any:
-        return Count(self.value + other) if isinstance(other, int) else super().__add__(other)
+        return Count(self.value + Count.of(other).value) if isinstance(other, int | Count) else super().__add__(other)
 
     def __mul__(self, other: Any) -> Size:
-        return Count(self.value * other) if isinstance(other, int) else super().__mul__(other)
+        return Count(self.value * Count.of(other).value) if isinstance(other, int | Count) else super().__mul__(other)
 
     __radd__, __rmul__ = __add__, __mul__
 
 
+class Exponent(Symbol):
+    """A whole number e, which is known by the `power` 2^e."""
+
+    def __init__(self, power: Real) -> None:
+        self.power = power
+
+    @property
+    def T(self) -> Self:
+        return self
+
+    def any(self) -> Truth:
+        """Only the exponents that are given as 1 are all 0, so a proof has to try those as well."""
+        return np.bool_((self.power - 1).numerator)
+
+    def __neg__(self) -> "Exponent":
+        return Exponent(1 / self.power)
+
+    def __add__(self, other: int) -> "Exponent":
+        return Exponent(self.power * Fraction(2) ** other)
+
+    def __sub__(self, other: int) -> "Exponent":
+        return self + -other
+
+    def __rsub__(self, other: int) -> "Exponent":
+        return -self + other
+
+
 def _as_size(operand: object) -> Size | None:
     if isinstance(operand, int | float):
-        return Size(operand)
+        return Size(operand).as_array(isinstance(operand, np.generic))
     return operand if isinstance(operand, Size) else None
 
 

@@ -2,7 +2,7 @@
 
 import builtins
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from math import inf
 from types import SimpleNamespace
@@ -12,16 +12,16 @@ from unittest.mock import patch
 import numpy as np
 
 from ..kernel.terms import ProofError
-from .signed import Block, Signed, SumOfSquares, dot_product
-from .sizes import Count, Size, is_single
+from .signed import Block, Signed, SumOfSquares, dot_product, times_power_of_two, two_product, two_sum
+from .sizes import Exponent, Size, is_single
 from .symbol import Open, Truth, is_infinite
 
-_SHIPPED = ("exactclass.enclosures.", "exactclass.fast.")
+_SHIPPED = "exactclass.engine."
 
 
 @contextmanager
 def standing_in(**names: object) -> Iterator[None]:
-    """Rebind these names in each module of `enclosures` and `fast` that sees them. No other thread may use those."""
+    """Rebind these names in each module of the engine that sees them. No other thread may use those."""
     with ExitStack() as stack:
         for title, module in list(sys.modules.items()):
             if title.startswith(_SHIPPED):
@@ -37,26 +37,43 @@ def _where(condition: Truth, chosen: Any, otherwise: Any) -> Any:
     return chosen if condition else otherwise
 
 
-def _as_array(value: Any, dtype: type | None = None) -> Any:
-    if dtype and isinstance(value, Signed):
-        return value.astype(dtype)
-    if dtype not in (None, np.float64):
+class _Infinite(float):
+    shape = (1, 1)
+
+
+def _as_array(value: Any) -> Any:
+    if isinstance(value, float):
+        return _Infinite(value) if is_infinite(value) else Size(value)
+    return value.as_array() if isinstance(value, Size) else value
+
+
+def _unless_nan(infinity: float) -> Callable[[Any, float], Any]:
+    """Stand in for `fmin` or `fmax`, where its other operand is infinite and so only replaces a NaN."""
+
+    def chosen(value: Any, limit: float) -> Any:
+        if not isinstance(limit, float) or limit != infinity:
+            raise ProofError("a bound is capped")
+        return value
+
+    return chosen
+
+
+def _multiply(left: Size, right: Size, dtype: type) -> Size:
+    if dtype is not np.float64:
         raise ProofError("a bound is rounded to a narrower type")
-    return value
+    return left * right
 
 
-def _fmin(value: Any, limit: float) -> Any:
-    if not is_infinite(limit):
-        raise ProofError("a bound is capped")
-    return value
-
-
-def _einsum(subscripts: str, left: Block, right: Block) -> Signed:
-    axis = {"...ij,...ij->...j": -2, "ij,ij->i": -1}[subscripts]
-    if not all(is_single((each.shape[-3 - axis],)) for each in (left, right)):
-        raise ProofError("an inner product is taken across vectors, and not along one")
-    width = Count.of(left.shape[axis]).value
-    return SumOfSquares.of_vector(left, width) if left is right else dot_product([(left, right)], width)
+def _einsum(subscripts: str, left: Block, right: Block) -> Size:
+    """Take the squared length of a vector."""
+    first, second, kept = subscripts.replace("->", ",").split(",")
+    if left is not right or first != second:
+        raise ProofError("an array is multiplied by something other than itself")
+    if not is_single(
+        tuple(length for axis, length in zip(first[::-1], left.shape[::-1], strict=False) if axis in kept)
+    ):
+        raise ProofError("squares are added up across vectors, and not along one")
+    return SumOfSquares(left, left.entries)
 
 
 def _row_product(left: Any, right: Any) -> Signed:
@@ -76,11 +93,33 @@ NUMPY = SimpleNamespace(
     float64=np.float64,
     asarray=_as_array,
     ascontiguousarray=_as_array,
+    broadcast_to=lambda value, shape: value,
+    any=lambda value: value.any() if isinstance(value, Exponent) else np.any(value),
     where=_where,
-    fmin=_fmin,
+    fmin=_unless_nan(inf),
+    fmax=_unless_nan(-inf),
+    multiply=_multiply,
     sqrt=_sqrt,
     zeros=lambda shape: Size(0),
     einsum=_einsum,
     vecdot=_row_product,
     matmul=lambda left, right, out: _row_product(left, right),
 )
+
+
+def numpy_with(**functions: object) -> SimpleNamespace:
+    return SimpleNamespace(**vars(NUMPY) | functions)
+
+
+def as_python_float(value: Size | float) -> Size | float:
+    return value.as_array(False) if isinstance(value, Size) else float(value)
+
+
+# What stands in for what, in every proof.
+STAND_INS = {
+    "np": NUMPY,
+    "float": as_python_float,
+    "times_power_of_two": times_power_of_two,
+    "two_sum": two_sum,
+    "two_product": two_product,
+}

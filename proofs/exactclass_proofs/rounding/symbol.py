@@ -12,6 +12,19 @@ class Symbol:
     """It stands for an array. By itself it is one of which nothing is known, so code may discard it but not use it."""
 
     __hash__ = object.__hash__
+    # An operand is an array that the caller still has. An array that was overwritten in place may have other names.
+    is_operand = is_overwritten = False
+
+    def as_operand(self) -> Self:
+        self.is_operand = True
+        return self
+
+    def overwritten_by(self, result: "Symbol") -> Any:
+        """Do what an operator in place does. The old value is then gone, under all its names."""
+        if self.is_operand:
+            raise ProofError("the code overwrites an operand")
+        self.is_overwritten = True
+        return result
 
     def __bool__(self) -> NoReturn:
         raise ProofError("the code branches on a comparison that may go either way")
@@ -22,10 +35,13 @@ class Symbol:
     def __lt__(self, other: Any) -> "Truth":
         return Open()
 
+    def __gt__(self, other: Any) -> "Truth":
+        return Open()
+
     def __getitem__(self, index: object) -> Self:
-        """Add axes of length 1. Any other index would give other entries than the one that this stands for."""
+        """Add an axis of length 1, or take one away. Any other index gives entries that this does not stand for."""
         for each in index if isinstance(index, tuple) else (index,):
-            if each not in (None, ..., slice(None)):
+            if each not in (None, ..., slice(None)) and not (type(each) is int and each == 0):
                 raise ProofError("the code picks entries out of an array")
         return self
 
@@ -49,3 +65,8 @@ Truth = np.bool_ | Open
 
 def is_infinite(value: object) -> bool:
     return isinstance(value, float) and value == inf
+
+
+def require_intact(*symbols: Symbol) -> None:
+    if any(symbol.is_overwritten for symbol in symbols):
+        raise ProofError("the code uses an array that it has overwritten")

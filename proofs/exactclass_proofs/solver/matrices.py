@@ -4,15 +4,16 @@ NumPy's own arrays can hold scalars, but every comparison in one is a branch.
 """
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from typing import Any, NoReturn, Self
+from unittest.mock import patch
 
 import numpy as np
 
-from exactclass.exact.entries import Entries
-from exactclass.exact.number import Array, Operand
-from exactclass.exact.order import Order
+from exactclass.exact.number import Array, Number, Operand
+from exactclass.spec import covariances, data, gaussians, neighbours
 
 from .scalars import Scalar, all_of, any_of, maximum, minimum, scalar, truth, unknown
 
@@ -47,14 +48,17 @@ class Unbranched(np.ndarray[Any, np.dtype[Any]]):
         if ufunc in _UNBRANCHED:
             lift, instead = _UNBRANCHED[ufunc]
             # An identity of None only says that the order of a reduction is free.
-            ufunc, operands = np.frompyfunc(instead, 2, 1, identity=None), [each(lift, one) for one in operands]
+            ufunc, lifted = np.frompyfunc(instead, 2, 1, identity=None), 1 if method == "reduceat" else 2
+            operands[:lifted] = [each(lift, one) for one in operands[:lifted]]
             options.pop("dtype", None)
         result = getattr(ufunc, method)(*operands, **options)
         return result.view(Unbranched) if isinstance(result, np.ndarray) else result
 
 
-class Symbolic(Entries):
+class Symbolic(Number):
     """A matrix that stands in for `Rational`. Logs, roots, exponentials and π are unknown functions."""
+
+    precedence = 0
 
     def __init__(self, values: Any) -> None:
         self.values = each(scalar, np.atleast_2d(values))
@@ -91,7 +95,7 @@ class Symbolic(Entries):
     def times(self, other: Self) -> Self:
         return self.with_parts(self.values * other.values)
 
-    def __matmul__(self, other: Self) -> Self:
+    def product(self, other: Self) -> Self:
         return self.with_parts(self.values @ other.values)
 
     def reciprocal(self) -> Self:
@@ -112,6 +116,9 @@ class Symbolic(Entries):
 
     def log(self) -> Self:
         return self.applied("log")
+
+    def log1p(self) -> Self:
+        return (self + 1).log()
 
     def exp(self) -> Self:
         return self.applied("exp")
@@ -135,28 +142,15 @@ class Symbolic(Entries):
     def log_det(self) -> Self:
         return self.of(self._eliminated(self.values[:, :0])[1]).log()
 
-    def order(self) -> Order:
-        return Order.of(self.fractions())
+    def bounds(self) -> tuple[Array, Array]:
+        return self.fractions(), self.fractions()
 
     def zeros(self) -> Array:
-        marks: Array = self.fractions() == 0
-        return marks
-
-    def floors(self, limit: int) -> tuple[Array, Array]:
-        # A floor passes one whole number after another as its argument reaches them.
-        passed = each(lambda entry: sum((entry >= n) * 1 for n in range(1 - limit, limit + 1)), self.values)
-        floors = (passed - limit).view(Unbranched)
-        return floors, floors
+        """Each entry is a branch, as these marks are used as masks."""
+        return np.asarray(self.values == 0)
 
     def rounded(self, wanted: Array) -> NoReturn:
         raise TypeError("a symbol has no nearest float")
-
-
-class Branching(Symbolic):
-    """A matrix whose comparisons are all branches, so that what is counted from them is a plain number."""
-
-    def fractions(self) -> Array:
-        return self.values
 
 
 class AnyInverse:
@@ -178,3 +172,15 @@ class AnyInverse:
 
     def log_det(self) -> Symbolic:
         return Symbolic(self.log_determinant)
+
+
+@contextmanager
+def on_symbols() -> Iterator[None]:
+    """Have `spec` take symbols in place of its exact numbers and of its inverses."""
+    with ExitStack() as stack:
+        for module in covariances, data, gaussians, neighbours:
+            stack.enter_context(patch.object(module, "Rational", Symbolic))
+        for module in gaussians, neighbours:
+            stack.enter_context(patch.object(module, "invertible", AnyInverse))
+        stack.enter_context(patch.object(neighbours, "given", lambda matrix, _: matrix))
+        yield

@@ -5,8 +5,8 @@ from ..writing.page import Theorem
 from . import (
     directions,
     distances,
+    engine,
     estimation,
-    fast_path,
     fisher,
     geometry,
     ledoit_wolf,
@@ -36,7 +36,7 @@ _MODULES = (
     posteriors,
     singular,
     ledoit_wolf,
-    fast_path,
+    engine,
     low_rank,
 )
 

@@ -6,9 +6,9 @@ from exactclass.formulas.distances import cosine_distance, negated_inner_product
 
 from ..checks.evaluation import Space
 from ..kernel.facts import Fact
-from ..kernel.terms import Term, at_least, equal, named, symbol
-from ..writing.page import Hypothesis, Page, equals, is_at_least, theorem
-from .hypotheses import given_by, has_length_1, positive
+from ..kernel.terms import Term, at_least, equal, greater, named, symbol
+from ..writing.page import Hypothesis, Page, equals, exceeds, is_at_least, theorem
+from .hypotheses import given_by, has_length_1, nonzero, positive
 from .notation import squared_length, x, y
 
 u_1, u_2, h_1, h_2 = symbol("u_1", "p"), symbol("u_2", "p"), symbol("h_1"), symbol("h_2")
@@ -68,13 +68,14 @@ def cosine_compares_directions(page: Page) -> None:
 def inner_product_favours_length(page: Page) -> None:
     """The negated inner product ranks rows as Euclidean distance does, but for a bonus for each row's own length.
 
-    It is no distance: from a point to itself it is −‖x‖².
+    It is no distance: twice a point is nearer to it than the point itself is.
     """
     rival = symbol("y_rival", "p")
     lead = negated_inner_product(x, rival) - negated_inner_product(x, y)
     nearer, longer = squared_euclidean(x, rival) - squared_euclidean(x, y), squared_length(y) - squared_length(rival)
     page.state(equal(nearer + longer, 2 * lead))
-    page.state(equal(negated_inner_product(x, x), -squared_length(x)))
+    to_itself, to_twice = negated_inner_product(x, x), negated_inner_product(x, 2 * x)
+    has_length = page.state_if(nonzero(x), greater(to_itself, to_twice), evidently=squared_length(x))
 
     page.chain(nearer + longer, equals(2 * lead, "multiply out: all the squared lengths cancel"))
-    page.chain(negated_inner_product(x, x) + squared_length(x), equals(0, "the definition of the length"))
+    page.chain(to_itself - to_twice, equals(squared_length(x), "subtract"), exceeds(0, "x is not 0", has_length))

@@ -1,16 +1,16 @@
 """Means, scatters and covariances. Sums over samples are products with the data matrix."""
 
+from dataclasses import replace
 from functools import reduce
 from operator import add
 
 from exactclass.formulas import estimation
 from exactclass.formulas.estimation import covariance, mean, scatter
 
-from ..checks.evaluation import Space
 from ..kernel.terms import Term, at_least, equal, inv, named, ones, symbol
-from ..writing.page import Hypothesis, Page, equals, is_at_least, theorem
-from .hypotheses import given_by, positive, rows_add_up_to_1
-from .notation import Σ, N, X, one, squared_length, v, y
+from ..writing.page import Page, equals, is_at_least, theorem
+from .hypotheses import are_class_means, invertible, one_class_each, positive, rows_add_up_to_1
+from .notation import Σ, M, N, X, Z, one, squared_length, v, y
 
 
 def sample_mean() -> Term:
@@ -67,14 +67,8 @@ def mean_minimises_scatter(page: Page) -> None:
 @theorem("Total scatter is within plus between")
 def scatter_decomposition(page: Page) -> None:
     """The scatter about the overall mean is that about the class means, plus that of the class means."""
-    Z, M, each_class, μ = symbol("Z", "N", "K"), symbol("M", "p", "K"), ones("K"), sample_mean()
-
-    def class_means(space: Space) -> None:
-        space[M] = space[X @ Z @ inv(Z.T @ Z)]
-
-    has_one_class = page.assume(rows_add_up_to_1(Z))
-    name = "in each class, the samples' means add up to what the samples do"
-    are_means = page.assume(Hypothesis(name, equal(M @ Z.T @ Z, X @ Z), class_means))
+    each_class, μ = ones("K"), sample_mean()
+    has_one_class, are_means = page.assume(rows_add_up_to_1(Z)), page.assume(are_class_means())
     priors = named("Π", Z.T @ Z / N)
     within, between = named("S_w", scatter(X, M @ Z.T)), named("Σ_b", estimation.between_scatter(M, priors))
     page.state(equal(scatter(X, μ), within + N * between))
@@ -95,21 +89,40 @@ def scatter_decomposition(page: Page) -> None:
     )
 
 
-@theorem("The unbiased divisor, given the expected scatter")
+@theorem("Why the unbiased divisor is N − K")
 def unbiased_divisor(page: Page) -> None:
-    """Given that the expected scatter is (N − K)Σ, which is not proved here, dividing by N − K is unbiased."""
-    K, S = symbol("K"), symbol("S_expected", "p", "p")
-    expected = page.assume(given_by("it is NΣ, less Σ for each class", S, N * Σ - K * Σ))
-    has_freedom = page.assume(positive(N - K, "there are more samples than classes"))
-    page.state(equal(estimation.unbiased_covariance(S, N, K), Σ))
-    page.state(equal(covariance(S, N), (1 - K / N) * Σ))
+    """Let each sample be its class's true mean plus an error, and let the errors be the columns of D.
 
+    The scatter about the estimated means is then DHDᵀ, and the trace of H is N − K. If the errors are independent, with
+    covariance Σ, the expected value of DHDᵀ is tr(H)·Σ. That last step is not checked, as it takes an expectation.
+    """
+    D, count, classes = symbol("D", "p", "N"), Z.dimension(), Z.T.dimension()
+    name = "ZᵀZ, which holds the sizes of the classes, is invertible"
+    has_samples = page.assume(replace(invertible(Z.T @ Z), name=name, solution=one_class_each))
+    has_freedom = page.assume(positive(count - classes, "there are more samples than classes"))
+    averaging = Z @ inv(Z.T @ Z) @ Z.T
+    H, samples = named("H", Z.identity() - averaging), named("X", M @ Z.T + D)
+    page.state(equal(scatter(samples, samples @ averaging), D @ H @ D.T))
+    page.state(equal(H.trace(), count - classes))
+    page.state(equal(estimation.unbiased_covariance(H.trace() * Σ, count, classes), Σ))
+
+    _, cancels = page.axiom("one_sided_inverse", Z.T @ Z, inv(Z.T @ Z), has_samples)
     page.chain(
-        estimation.unbiased_covariance(S, N, K),
-        equals((N - K) * Σ / (N - K), "by the hypothesis", expected),
+        scatter(samples, samples @ averaging),
+        equals(D @ H @ (D @ H).T, "averaging leaves the true means as they are, so they cancel", has_samples),
+        equals(D @ H @ D.T, "HZ is 0, so HHᵀ is H", cancels),
+    )
+    (turns,) = page.axiom("cyclic_trace", Z, inv(Z.T @ Z) @ Z.T)
+    counted = page.chain(
+        H.trace(),
+        equals(count - (inv(Z.T @ Z) @ Z.T @ Z).trace(), "move the first factor to the end", turns),
+        equals(count - classes, "cancel", cancels),
+    )
+    page.chain(
+        estimation.unbiased_covariance(H.trace() * Σ, count, classes),
+        equals((count - classes) * Σ / (count - classes), "by the line above", counted),
         equals(Σ, "cancel", has_freedom),
     )
-    page.chain(covariance(S, N), equals((1 - K / N) * Σ, "so dividing by N comes out too small", expected))
 
 
 @theorem("Two ways to pool", class_counts=range(1, 9))

@@ -11,7 +11,7 @@ from ..checks.evaluation import Space
 from ..kernel.terms import equal, identity, inv, named, symbol
 from ..writing.page import Hypothesis, Page, equals, theorem
 from .hypotheses import covariance, given_by, orthonormal, positive, whitens
-from .notation import Λ, Σ, I, U, W, d2, x, μ, μ_j, μ_k
+from .notation import Λ, Σ, I, U, W, d2, e_i, x, μ, μ_j, μ_k
 from .scores import symmetric_inverse
 from .whitening import whitening_gives_inverse
 
@@ -20,7 +20,10 @@ between = symbol("Σ_b", "p", "p")
 
 @theorem("Fisher's coordinates")
 def fisher_coordinates(page: Page) -> None:
-    """The principal axes of the whitened class means whiten Σ, turn Σ_b into Λ, and solve Σ_b Φ = ΣΦΛ."""
+    """The principal axes of the whitened class means whiten Σ, turn Σ_b into Λ, and solve Σ_b Φ = ΣΦΛ.
+
+    As Λ is diagonal, each direction by itself solves Fisher's equation, with its entry of Λ.
+    """
     Φ = named("Φ", W.T @ U)
 
     def solution(space: Space) -> None:
@@ -39,6 +42,15 @@ def fisher_coordinates(page: Page) -> None:
     page.state(equal(mapped_covariance(Φ.T, Σ), I))
     page.state(equal(mapped_covariance(Φ.T, between), Λ))
     page.state(equal(between @ Φ, Σ @ Φ @ Λ))
+    spread = named("λ_i", e_i.T @ Λ @ e_i)
+
+    def first_coordinate(space: Space) -> None:
+        space[e_i] = space.identity(space.sizes["p"])[:, :1]
+
+    only_scales = Hypothesis(
+        "Λ only scales e_i, as a diagonal matrix does", equal(Λ @ e_i, spread * e_i), first_coordinate
+    )
+    is_diagonal = page.state_if(only_scales, equal(between @ (Φ @ e_i), spread * (Σ @ (Φ @ e_i))))
 
     whitened = page.chain(
         Φ.T @ Σ @ Φ,
@@ -51,10 +63,15 @@ def fisher_coordinates(page: Page) -> None:
         equals(Λ, "U is orthogonal", is_orthogonal),
     )
     _, commutes = page.axiom("one_sided_inverse", Φ.T, Σ @ Φ, whitened)
-    page.chain(
+    solves = page.chain(
         between @ Φ,
         equals(Σ @ Φ @ (Φ.T @ between @ Φ), "by the first line, ΣΦ is the inverse of Φᵀ", commutes),
         equals(Σ @ Φ @ Λ, "by the second", diagonalised),
+    )
+    page.chain(
+        between @ (Φ @ e_i),
+        equals(Σ @ Φ @ (Λ @ e_i), "by the line above", solves),
+        equals(spread * (Σ @ (Φ @ e_i)), "Λ only scales e_i", is_diagonal),
     )
 
 

@@ -1,6 +1,7 @@
 """Hypotheses that recur, each with a family of solutions for the checks on matrices."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from ..kernel.facts import Fact
 from ..kernel.terms import Term, det, equal, greater, inv, named, ones, shape
 from ..writing.page import Hypothesis, Page
 from ..writing.printing import TEXT
-from .notation import Λ, U, squared_length, π_j, π_k
+from .notation import Λ, M, U, X, Z, squared_length, π_j, π_k
 
 
 def symmetric(matrix: Term) -> Hypothesis:
@@ -108,13 +109,24 @@ def eigenvector(page: Page, matrix: Term, vector: Term, value: Term) -> tuple[Fa
     )
 
 
-def rows_add_up_to_1(memberships: Term) -> Hypothesis:
-    def solution(space: Space) -> None:
-        samples, groups = space.size_of(memberships)
-        space[memberships] = space.numbers(np.eye(groups, dtype=int)[np.arange(samples) % groups])
+def one_class_each(space: Space, memberships: Term = Z) -> None:
+    samples, groups = space.size_of(memberships)
+    space[memberships] = space.numbers(np.eye(groups, dtype=int)[np.arange(samples) % groups])
 
+
+def rows_add_up_to_1(memberships: Term) -> Hypothesis:
+    solution = partial(one_class_each, memberships=memberships)
     claim = equal(memberships.total_across(), ones(shape(memberships)[0]))
     return Hypothesis(f"each row of {TEXT.term(memberships)} adds up to 1", claim, solution)
+
+
+def are_class_means() -> Hypothesis:
+    def solution(space: Space) -> None:
+        one_class_each(space)
+        space[M] = space[X @ Z @ inv(Z.T @ Z)]
+
+    name = "in each class, the samples' means add up to what the samples do"
+    return Hypothesis(name, equal(M @ Z.T @ Z, X @ Z), solution)
 
 
 def has_length_1(vector: Term) -> Hypothesis:

@@ -1,8 +1,8 @@
-"""The weights and the votes of the nearest neighbours."""
+"""The weights of the nearest neighbours."""
 
 from exactclass.formulas import neighbours
 
-from ..kernel.terms import equal, greater, ones, symbol
+from ..kernel.terms import equal, greater, symbol
 from ..writing.page import Hypothesis, Page, equals, exceeds, theorem
 from .hypotheses import positive
 
@@ -41,16 +41,3 @@ def neighbour_weights(page: Page) -> None:
             equals(lead, "bring to a common denominator", *signs, *squares),
             exceeds(0, "each factor is positive", *signs),
         )
-
-
-@theorem("A vote adds up weights")
-def vote_adds_weights(page: Page) -> None:
-    """Whatever the weights, a class's vote is the sum of those of its own neighbours. With weights 1 it counts them."""
-    members, weights = symbol("χ_k", "n"), symbol("ω", "n")
-    vote, count = neighbours.vote(members, weights), neighbours.vote(members, ones("n"))
-    page.state(equal(vote, (members * weights).total()))
-    page.state(equal(count, members.total()))
-
-    (adds_up,) = page.axiom("entrywise_product", members, weights)
-    page.chain(vote, equals((members * weights).total(), "∘ multiplies entry by entry, and 𝟏ᵀ adds up", adds_up))
-    page.chain(count, equals(members.total(), "a number is its own transpose"))

@@ -19,6 +19,8 @@ I = identity("p")
 # The samples are the columns of X. A vector of ones adds them up, and counts them.
 X, one = symbol("X", "p", "N"), ones("N")
 N = named("N", one.T @ one)
+# The class of each sample, and the means of the classes.
+Z, M = symbol("Z", "N", "K"), symbol("M", "p", "K")
 
 
 def squared_length(column: Term) -> Term:

@@ -1,4 +1,4 @@
-"""Any small change to a function in `formulas` has to fail `exactclass prove`."""
+"""Any small change to a function in `formulas` has to fail `exactclass prove`. `make mutants` runs this."""
 
 import ast
 import inspect
@@ -7,7 +7,7 @@ from functools import cache
 import pytest
 
 from exactclass.cli.main import main
-from exactclass.formulas import bayes, distances, estimation, neighbours, protocol
+from exactclass.formulas import bayes, distances, estimation, protocol
 from exactclass_proofs.coverage import all_formulas
 from exactclass_proofs.kernel.terms import Term, lift
 from exactclass_proofs.propositions import PROPOSITIONS
@@ -121,11 +121,10 @@ def test_each_mutant_fails_a_proof(formula, monkeypatch):
 @pytest.mark.parametrize(
     ("formula", "line", "name"),
     [
-        (neighbours.vote, "weights = 0 * weights + 1", "vote-adds-weights"),
         (estimation.prior_pooled_covariance, "covariances, priors = covariances[:2], priors[:2]", "poolings-agree"),
         (bayes.log_density, "pi = lambda like: 0 * like.pi() + 1", "density-adds-up-to-one"),
     ],
-    ids=["vote without weights", "pooling of two classes", "π = 1"],
+    ids=["pooling of two classes", "π = 1"],
 )
 def test_the_command_fails(formula, line, name, monkeypatch, capsys):
     source = starting_with(tree_of(formula), line)

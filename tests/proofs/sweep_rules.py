@@ -1,4 +1,4 @@
-"""Any small change to a rule in `spec` has to fail `exactclass prove`, unless it changes no answer."""
+"""Any small change to a rule has to fail `exactclass prove`, unless it changes no answer. `make mutants` runs this."""
 
 import ast
 import inspect
@@ -6,56 +6,57 @@ from itertools import permutations
 
 import pytest
 
-from exactclass.exact import order
-from exactclass.spec import gaussians, metrics, neighbours, rules
+from exactclass.engine import rules as engine_rules
+from exactclass.engine.neighbours.votes import Votes, WeightedVotes
+from exactclass.spec import covariances, gaussians, metrics, neighbours, rules
+from exactclass.spec.covariances import Estimator
 from exactclass_proofs.results import CATALOGUE, checked
 from tests.proofs.mutating import called, compiled, dropped, replacing, starting_with, tree_of
 
 GAUSSIANS = "options-reach-the-rule costs-answer-least-expected-cost"
+KNN = "knn-admits-what-some-choice-elects"
+OPTIONS = "covariance-follows-its-options auto-shrinks-each-class"
+VOTES = "can-win-is-some-choice winners-win-by-some-choice"
 # The propositions to try on each function, the quickest first.
 TRIED = {
-    rules.highest: "highest-marks-every-maximum",
-    rules.cheapest: "cheapest-marks-least-expected-cost",
-    rules.Neighbourhood.with_all_tied: "nearest-gives-every-right-list knn-admits-what-some-choice-elects",
-    rules.Neighbourhood.with_only: "zero-distance-takes-the-vote",
+    rules.highest: GAUSSIANS,
+    rules.cheapest: "costs-answer-least-expected-cost",
     rules.nearest: "nearest-gives-every-right-list",
-    rules.weighted_voters: "zero-distance-takes-the-vote",
-    rules.can_win: "can-win-is-some-choice",
-    rules.average_votes: "average-votes-is-mean-over-choices",
-    rules.most_right: "most-right-is-best-overlap",
-    neighbours.knn: "knn-admits-what-some-choice-elects",
-    neighbours.winners: "winners-win-by-some-choice knn-admits-what-some-choice-elects",
-    neighbours.nearest_rows: "nearest-rows-are-the-right-ones",
-    neighbours._neighbourhoods: "nearest-rows-are-the-right-ones",
-    neighbours.metric_of: "metrics-match-their-names",
+    rules.choices_of_voters: KNN,
+    rules.ways_to_take: KNN,
+    rules.votes: KNN,
+    neighbours.knn: KNN,
+    neighbours.winners: KNN,
+    neighbours.weights_of: KNN,
+    neighbours.nearest_rows: "nearest-gives-every-right-list",
     metrics.Metric.distance: "metrics-match-their-names",
     metrics.mahalanobis: "metrics-match-their-names",
     gaussians.minimum_distance: "minimum-distance-answers-nearest-mean",
     gaussians.lda: GAUSSIANS,
     gaussians.qda: GAUSSIANS,
-    gaussians._decided: GAUSSIANS,
+    gaussians.decided: GAUSSIANS,
     gaussians._data: GAUSSIANS,
     gaussians._priors: GAUSSIANS,
-    order.Order.__lt__: "highest-marks-every-maximum",
-    order._kth_smallest: "nearest-gives-every-right-list",
+    Estimator.covariance: OPTIONS,
+    Estimator._scatter: OPTIONS,
+    Estimator._divided: OPTIONS,
+    Estimator.regularised: OPTIONS,
+    covariances._scales: "auto-shrinks-each-class",
+    covariances.ledoit_wolf: "ledoit-wolf-measures-the-samples",
+    engine_rules.highest: "highest-marks-every-maximum",
+    engine_rules.nearest: "nearest-places-every-row",
+    engine_rules.can_win: VOTES,
+    engine_rules.most_right: "most-right-is-best-overlap",
+    Votes.decide: "can-win-is-some-choice",
+    Votes._whole_averages: "can-win-is-some-choice",
+    WeightedVotes._may_win: "winners-win-by-some-choice",
 }
 # The changes that leave every answer as it was, and why. That is model-labelled.
-HARMLESS = {
-    "cheapest: costs = costs + 1": "every expected cost rises alike",
-    "cheapest: costs = costs - 1": "or falls alike",
-    "nearest: tied.sum(axis=0) == vacancies -> tied.sum(axis=0) <= vacancies": "there are never fewer tied rows",
-    "weighted_voters: neighbours.inside + neighbours.tied > 0 -> neighbours.inside + neighbours.tied != 0": "a count",
-    "can_win: (tied * is_own).sum -> (tied * is_own).max": "all the others are 0",
-    "knn: one_of(ties, 'ties', rules.TIES) == 'all' -> one_of(ties, 'ties', rules.TIES) <= 'all'": "it sorts first",
-    "winners: 1 -> 2": "a lead is clipped later than it need be",
-    "minimum_distance: one_of(metric, 'metric', CENTROID_METRICS) == 'euclidean' -> "
-    "one_of(metric, 'metric', CENTROID_METRICS) <= 'euclidean'": "it sorts first",
-    "_priors: 1 -> 2": "equal priors are scaled to sum to 1",
-}
+HARMLESS = {}
 
 COMPARISONS = [ast.Lt, ast.LtE, ast.Gt, ast.GtE, ast.Eq, ast.NotEq]
 FLIPS = {ast.Add: ast.Sub, ast.Sub: ast.Add, ast.Mult: ast.Add, ast.Div: ast.Mult, ast.MatMult: ast.Mult}
-FLIPS |= {ast.BitAnd: ast.BitOr, ast.BitOr: ast.BitAnd, ast.Is: ast.IsNot}
+FLIPS |= {ast.BitAnd: ast.BitOr, ast.BitOr: ast.BitAnd, ast.Is: ast.IsNot, ast.In: ast.NotIn}
 SWAPS = {"minimum": "maximum", "any": "all", "sum": "max", "inside": "tied", "argmax": "argmin", "upper": "lower"}
 SWAPS |= {second: first for first, second in SWAPS.items()}
 # These, and their keywords, only choose a type.
@@ -90,6 +91,8 @@ def rule_nodes(node):
     """Walk a statement, but for what only refuses bad input or gives a type."""
     if isinstance(node, ast.If) and isinstance(node.body[0], ast.Raise):
         return
+    if isinstance(node, ast.If) and called(node.test) == "isinstance":  # balls are not among the symbols
+        return
     if isinstance(node, ast.Expr) and (called(node.value) or "").startswith(("require", "one_of")):
         return
     if isinstance(node, ast.keyword) and node.arg == "strict":
@@ -107,8 +110,6 @@ def ignored_arguments(rule, function):
     """Yield lines that put in an argument's place: its default, another argument, a constant, or one more or less."""
     parameters = inspect.signature(rule).parameters
     for name, parameter in parameters.items():
-        if (rule, name) == (neighbours.metric_of, "rows"):  # these only give the size that a covariance must have
-            continue
         others = [each for each in parameters if each != name] + [f"0 * {name}", f"0 * {name} + 1"]
         others += [f"{name} + 1", f"{name} - 1"]
         others += [] if parameter.default is parameter.empty else [repr(parameter.default)]
@@ -130,8 +131,8 @@ def fails(rule):
 
 
 def test_every_function_of_the_rules_is_changed():
-    only_converts = {gaussians._estimator}
-    for home in rules, rules.Neighbourhood, neighbours, gaussians:
+    only_converts = {gaussians._estimator, gaussians._costs, neighbours._data}
+    for home in rules, engine_rules, neighbours, gaussians:
         functions = {each for each in vars(home).values() if inspect.isfunction(each)} - only_converts
         assert {each for each in functions if each.__code__.co_filename == inspect.getfile(home)} <= TRIED.keys()
     descriptions = [description for rule in TRIED for description, _ in mutants(rule)]
@@ -164,11 +165,3 @@ def test_no_metric_or_weighting_can_pass_for_another(table, name, monkeypatch):
             assert checked(CATALOGUE[name]).status == "failed"
     monkeypatch.setitem(table, "new", table[other])
     assert checked(CATALOGUE[name]).status == "failed"
-
-
-def test_the_command_fails_and_gives_a_counterexample(run, monkeypatch):
-    source = inspect.getsource(rules.can_win).replace("room >= 0", "room > 0")
-    monkeypatch.setattr(rules.can_win, "__code__", compiled(rules.can_win, source))
-    outcome = run("prove can-win-is-some-choice")
-    # A lone class with no vacancies to fill wins, of course.
-    assert outcome.status == 1 and 'it says yes" is false at K = 1' in outcome.out and "n_vacant[0] = 0" in outcome.out
