@@ -6,10 +6,13 @@ import numpy as np
 import pytest
 
 import exactclass as ec
+from exactclass.engine.balls.long_ball import LongBall
 from exactclass.engine.gaussian import fisher
+from exactclass.engine.gaussian.moments import Sample
 from exactclass.engine.refinement import LONG, SECOND
 from exactclass.exact import multimodular, signs
 from exactclass.exact.rational import Rational
+from exactclass.exact.reals import Reals
 from tests import oracle
 from tests.engine import precisions
 
@@ -58,9 +61,10 @@ def test_a_tie_that_needs_too_large_a_solve(calls_of, monkeypatch):
         ec.LDA().fit(np.vstack([half, -half]), np.arange(120) // 60),
         calls_of(multimodular, "_Eliminations"),
     )
+    long_products = calls_of(LongBall, "product")
     with pytest.raises(ec.LimitError, match="exact solve with 30 columns"):
         model.predict(np.zeros((1, 30)))
-    assert not eliminations
+    assert not eliminations and not long_products
 
 
 def outcome(covariance):
@@ -101,3 +105,20 @@ def test_rows_that_sum_to_a_constant_in_floats_need_no_exact_solve(offset):
     X += offset - X.mean(axis=1, keepdims=True)
     with precisions.up_to(SECOND):
         assert oracle.agree(ec.LDA().fit(X, y).predict_proba(X), oracle.Gaussians.fit("lda", X, y).predict_proba(X))
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "manhattan", "cosine"])
+def test_one_huge_row_does_not_make_the_votes_among_the_others_exact(metric, calls_of):
+    X, y = np.random.default_rng(0).normal(size=(40, 2)), np.arange(40) % 3
+    X[0] *= 1e307
+    queries, roundings = X[1:5] + 0.1, calls_of(Reals, "rounded")
+    shares = ec.KNN(3, "distance", metric).fit(X, y).predict_proba(queries)
+    assert oracle.agree(shares, oracle.Neighbours(X, y, 3, "distance", metric).predict_proba(queries))
+    assert not roundings
+
+
+def test_a_class_of_one_wide_row_needs_no_whole_scatter(calls_of):
+    X, y, scatters = np.random.default_rng(0).normal(size=(4, 200)), [0, 1, 1, 1], calls_of(Sample, "scatter")
+    with pytest.raises(ec.SingularCovarianceError, match="rank 0 of 200"):
+        ec.QDA().fit(X, y)
+    assert not ec.QDA(singular="pseudo-inverse").fit(X, y).squared_distances(X)[:, 0].any() and not scatters

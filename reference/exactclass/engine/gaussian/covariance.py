@@ -171,8 +171,9 @@ def estimated(estimate: Estimate) -> Covariance:
         return _of_few_rows(estimate, if_singular)
     if estimate.stack_size > 1:
         raise Undecided
-    stack = estimate.variances(EXACT) if estimate.is_diagonal else estimate.matrix(EXACT)
-    exact = Given(Rational.of(stack)[0], estimate.is_diagonal, estimate.rank_at_most)
+    is_diagonal = bool(estimate.isolated.all())
+    stack = estimate.variances(EXACT) if is_diagonal else estimate.matrix(EXACT)
+    exact = Given(Rational.of(stack)[0], is_diagonal, estimate.rank_at_most)
     return _exactly(exact, if_singular, may_try_floats=False)
 
 

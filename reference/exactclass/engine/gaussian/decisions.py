@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...exact.number import Array, Number
+from ...exact.number import Array, Number, Undecided
 from ...exact.rational import Rational
 from ...exact.table import Table
 from ...formulas import bayes
 from .. import rules
 from ..balls import EXACT, FLOAT, Ball, Precision, number
 from ..balls.floating import Floating
-from ..refinement import FIRST, PRECISIONS, Rows, Scaled, Values, settle
+from ..refinement import FIRST, LONG, PRECISIONS, Rows, Scaled, Values, settle
 from .parameters import Gaussians
 from .scores import Scorer
 
@@ -57,15 +57,19 @@ class GaussianRule:
     def highest(self, queries: Table, scores: Callable[[Table, Precision, Array], Number]) -> Array:
         """Mark the classes with exactly the highest score. Only those still in play go on to the next precision."""
         marks = np.ones((len(self._classes), len(queries)), dtype=bool)
+        fits_floats = np.zeros(len(queries), dtype=bool)
 
         def attempt(rows: Rows, bits: Precision) -> Array:
+            if bits == LONG and fits_floats[rows].all():
+                raise Undecided  # long integers would add range, but no accuracy: see `whitener.accuracy`
             if bits == FLOAT:
                 marks[:, rows] = possible = rules.highest(*scores(queries[rows], bits, self._classes).bounds())
             else:
                 classes, numbers = np.flatnonzero(marks[:, rows].any(axis=1)), np.arange(len(queries))[rows]
                 # Bounds are plain floats, which can tell close scores apart only by their differences.
-                possible = rules.highest(*less_the_leader(scores(queries[rows], bits, classes))[0].bounds())
-                marks[np.ix_(classes, numbers)] = possible
+                gaps = less_the_leader(scores(queries[rows], bits, classes))[0]
+                marks[np.ix_(classes, numbers)] = possible = rules.highest(*gaps.bounds())
+                fits_floats[rows] = isinstance(gaps, Floating) and gaps.accuracy() > -np.inf
             return _is_final(possible, bits)
 
         settle(np.ones(len(queries), dtype=bool), attempt, (FLOAT, *PRECISIONS), self._row_entries // 2 + 1)

@@ -17,7 +17,7 @@ from ...formulas import distances
 from ...spec import metrics
 from ...spec.metrics import METRICS, Metric
 from ..balls import EXACT, Ball, Precision, enclose, number
-from ..frames import Frame, medians
+from ..frames import Frame, medians, typical_exponent
 from ..gaussian.covariance import Covariance
 from ..gaussian.moments import Exact
 from ..gaussian.whitener import Whitener, accuracy, working_bits
@@ -44,7 +44,7 @@ class Measure(ABC):
     to_round: Sequence[Precision] = PRECISIONS
 
     def __init__(self, metric: Metric, rows: Table) -> None:
-        self.metric, self._top = metric, rows.top
+        self.metric, self._top, self._unit = metric, rows.top, typical_exponent(rows.sample())
 
     @abstractmethod
     def embedding(self, rows: Table) -> Embedding:
@@ -94,7 +94,7 @@ class _Polynomial(Measure):
     ) -> None:
         super().__init__(metric, rows)
         self._formula, self._norm, self._is_of_products = formula, norm, degree == 2
-        self.exponent = -2 * (degree * self._top // 2)
+        self.exponent = 2 * (degree * self._unit // 2)
 
     def embedding(self, rows: Table) -> Embedding:
         return Embedding(rows, self._norm)
@@ -121,7 +121,7 @@ class _Cosine(Measure):
             x_squared, z_squared = block.squares()
             return joined([x_squared, block.products(), z_squared], axis=0)
 
-        products = pairs.measured(self._digits, formula).scaled(-2 * self._top)
+        products = pairs.measured(self._digits, formula).scaled(2 * self._unit)
         return [products[row : row + 1] for row in range(3)]
 
     def compared(self, pairs: Pairs, bits: Precision) -> Number:
