@@ -3,7 +3,7 @@
 from collections import Counter
 from html import escape
 
-from exactclass_proofs.bounds.inventory import STATUSES, Listed, inventory
+from exactclass_proofs.bounds.inventory import PROVED, RESTS_ON_TESTS, TESTED, Listed, inventory
 
 from .tables import table
 
@@ -22,9 +22,8 @@ def tables() -> tuple[str, dict[str, str]]:
     """Give a sentence that counts the bounds, and a table for each heading of the list."""
     groups = inventory()
     counts = Counter(listed.status for listing in groups.values() for listed in listing)
-    tested, on_tests, on_lemmas, proved = (counts[status] for status in STATUSES)
     return (
-        f"Of these {counts.total()}, {proved} are proved and {tested} are only tested. "
-        f"The other {on_tests + on_lemmas} have a proof that rests on something unproved.",
+        f"Of these {counts.total()}, {counts[PROVED]} are proved and {counts[TESTED]} are only tested. "
+        f"The other {counts[RESTS_ON_TESTS]} have a proof that rests on tested code.",
         {heading: table(["Bound", "Status", "By", "Rests on"], map(_row, rows)) for heading, rows in groups.items()},
     )

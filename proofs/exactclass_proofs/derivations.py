@@ -104,13 +104,9 @@ def bound_sections(bound: Bound, argument: Argument, style: Style) -> Sections:
     return {
         "Given": [Line("", words) for words in argument.given],
         "Runs": _runs(bound.about, style),
-        "Lemmas": [Line("", _lemma(name)) for name in argument.lemmas],
+        "Lemmas, proved in Coq": [Line("", f"{name}: {LEMMAS[name].words}") for name in argument.lemmas],
         "Claims": [Line("", words) for words in argument.claims],
     }
-
-
-def _lemma(name: str) -> str:
-    return f"{name} ({'proved in Coq' if LEMMAS[name].in_coq else 'assumed'}): {LEMMAS[name].words}"
 
 
 def _runs(functions: Sequence[Callable[..., Any]], style: Style) -> list[Line]:

@@ -167,6 +167,6 @@ def test_the_symbols_hide_no_unsound_change(name, function, piece, unsound, monk
 
 def test_a_bound_says_what_it_rests_on(run):
     printed = run("prove ball-products").out
-    assert "float_ball.FloatBall.product" in printed and "higham-gamma (proved in Coq)" in printed
+    assert "float_ball.FloatBall.product" in printed and "higham-gamma: " in printed
     assert "two-sum" not in printed and "Proved for every inner size n up to 2^40" in printed
     assert (FloatBall.of(2.0) * 3.0).mid.item() == 6  # NumPy is back in its place

@@ -9,6 +9,7 @@ from exactclass_proofs.coq import coq_project
 from exactclass_proofs.kernel.axioms import AXIOMS
 from exactclass_proofs.kernel.terms import ProofError, equal, symbol
 from exactclass_proofs.results import CATALOGUE
+from exactclass_proofs.rounding.lemmas import LEMMAS
 from exactclass_proofs.theorems import THEOREMS
 from exactclass_proofs.writing.page import Theorem
 
@@ -24,7 +25,12 @@ def test_every_conclusion_is_stated_and_replayed_and_nothing_is_admitted(run, tm
 
     assert set(re.findall(r"Axioms\.(\w+)", files["Replay.v"])) == set(AXIOMS)
     assert set(AXIOMS) <= set(re.findall(r"^Lemma (\w+)", files["Axioms.v"], re.M))
-    assert {f"{name}.v" for name in re.findall(r"(\w+)\.vo?\b", files["Makefile"])} == files.keys() - {"Makefile"}
+    assert {f"{name}.v" for name in re.findall(r"(\w+)\.(?:vo|txt)\b", files["Makefile"])} == files.keys() - {
+        "Makefile"
+    }
+    assert set(re.findall(r"@(\w+)", files["EngineAudit.v"])) == {
+        name for lemma in LEMMAS.values() for name in lemma.in_coq.split()
+    }
     assert not any(re.search(r"\b(Admitted|admit|Axiom|Parameter|Conjecture)\b", text) for text in files.values())
 
 

@@ -8,8 +8,7 @@ import pytest
 
 import exactclass
 from exactclass.engine.balls import FloatBall
-from exactclass.engine.gaussian.cholesky import Factor
-from exactclass_proofs.bounds import BOUNDS, balls, whitening
+from exactclass_proofs.bounds import BOUNDS, balls
 from exactclass_proofs.bounds.inventory import Listed, inventory
 from exactclass_proofs.kernel.terms import ProofError
 
@@ -62,9 +61,7 @@ def test_a_bound_is_no_better_than_what_it_rests_on():
         return Listed("", (FloatBall.plus,), (balls.ball_arithmetic,), (), rests_on)
 
     tested = Listed("", (FloatBall.log,), (), ("a test",), ())
-    cited = Listed("", (Factor.log_det,), (whitening.whitener_determinant,), (), ())
     assert (sums().status, sums(sums()).status, tested.status) == ("proved", "proved", "only tested")
-    assert sums(tested).status == sums(cited, sums(tested)).status == "rests on tested code"
-    assert cited.status == sums(cited).status == "rests on a cited lemma"
+    assert sums(tested).status == sums(sums(), sums(tested)).status == "rests on tested code"
     with pytest.raises(ProofError, match="all of its code"):
         Listed("", (FloatBall.plus, FloatBall.log), (balls.ball_arithmetic,), (), ())

@@ -1,4 +1,4 @@
-"""What the proofs of bounds assume about floats, and a record of which of it each one used."""
+"""What the proofs of bounds take from Coq, and a record of which of it each one used."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,10 +14,10 @@ from .reals import Real
 
 @dataclass(frozen=True)
 class Lemma:
-    """A fact in words, and the theorems in `coq/floats` that prove it. One that has none is taken from its source."""
+    """A fact in words, and the theorems in `coq/floats` that prove it."""
 
     words: str
-    in_coq: str = ""
+    in_coq: str
 
 
 LEMMAS = {
@@ -26,11 +26,11 @@ LEMMAS = {
         "u times the rounded one. A product, quotient or conversion that may underflow is off by up to η more. A "
         "product with a power of two has no other error. In float64 u = 2^-53 and η = 2^-1075, and in float32 "
         "u = 2^-24 and η = 2^-150.",
-        "rounding_error rounding_error_of_result normal_error sum_error subnormal_sum scaling_error",
+        "rounding_error normal_error sum_error subnormal_sum scaling_error",
     ),
     "scaling": Lemma("`times_power_of_two` gives the product, rounded once to float64.", "scaling_error"),
     "higham-gamma": Lemma(
-        "A dot product in which each term meets at most n roundings, in any order and with or without fused "
+        "A dot product in which each term meets at most n ≤ 1/2u roundings, in any order and with or without fused "
         "multiply-add, is off by at most γ_n·Σ|a_i·b_i|, where γ_n = nu/(1 − nu), and by 2η more for each term.",
         "any_order",
     ),
@@ -48,9 +48,7 @@ LEMMAS = {
         "exceeds ε/(1 − ε) times the largest of z, and zᵀζ is within ε/(1 − ε) times zᵀz of zᵀz.",
         "solve_near_identity form_near_identity",
     ),
-    "log-det": Lemma(
-        "For such an E with p rows, |log det(I + E)| ≤ pε/(1 − ε), as no eigenvalue exceeds ε in size (Gershgorin)."
-    ),
+    "log-det": Lemma("For such an E with p rows, |log det(I + E)| ≤ pε/(1 − ε).", "determinant_near_identity"),
     "series": Lemma(
         "For |r| ≤ 1, the terms of the series of exp r past the m-th power add up to at most 2|r|^(m+1)/(m + 1)!. For "
         "|t| ≤ 1/2, log(1 + t) is within t² of t.",
@@ -88,7 +86,7 @@ class Precision:
 
     def gamma(self, terms: Real) -> Real:
         use("higham-gamma")
-        if not (1 - terms * self.unit).is_positive():
+        if not (1 - 2 * terms * self.unit).is_never_negative():
             raise ProofError("a sum may have too many terms for γ")
         return terms * self.unit / (1 - terms * self.unit)
 

@@ -80,5 +80,6 @@ def _export(entries: list[Entry], folder: Path) -> int:
         return 1
     for name, text in files.items():
         write_whole(folder / name, text)
-    print_lines([f"Wrote {len(theorems)} of the {len(CATALOGUE)} results to {folder}. Run `make` there to check them."])
+    wrote = f"Wrote {len(theorems)} of the theorems, the engine's rules and the lemmas of its bounds to {folder}."
+    print_lines([f"{wrote} Run `make` there to check them."])
     return 0
