@@ -9,7 +9,7 @@ import pytest
 import exactclass as ec
 from exactclass.cli.main import main
 from exactclass.conformance.diagnosis.hypotheses import HYPOTHESES
-from exactclass.quantities.conventions import CONVENTIONS
+from exactclass.judging.conventions import CONVENTIONS
 from exactclass.text import for_console
 from tests.conformance import zoo
 

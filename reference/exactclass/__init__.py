@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from .errors import SingularCovarianceError as SingularCovarianceError
     from .judging.judge import judge as judge
     from .judging.report import Report as Report
+    from .judging.verdicts import Mistake as Mistake
     from .models.centroids import Parameters as Parameters
     from .models.classifier import Classifier as Classifier
     from .models.explanation import Explanation as Explanation
@@ -45,7 +46,6 @@ if TYPE_CHECKING:
     from .models.minimum_distance import MinimumDistance as MinimumDistance
     from .models.neighbours import Neighbours as Neighbours
     from .models.qda import QDA as QDA
-    from .quantities.verdicts import Mistake as Mistake
 
 __version__ = "0.2.0"
 
@@ -66,7 +66,7 @@ _MODULES = {
     "models.functions.whitening": "Contour contour whiten whitening_map whitening_matrix",
     "judging.judge": "judge",
     "judging.report": "Report",
-    "quantities.verdicts": "Mistake",
+    "judging.verdicts": "Mistake",
     "conformance.runner": "check",
     "conformance.results": "CheckReport",
     "conformance.outcomes": "Outcome",

@@ -7,14 +7,14 @@ from types import SimpleNamespace
 import numpy as np
 import pandas as pd
 import pytest
+from exactclass.quantities.distance_noise import DistanceNoise
+from exactclass.quantities.gaussian_noise import Inverse
 
 import exactclass as ec
 from exactclass.errors import InputError
 from exactclass.fast.neighbours.pairs import Distances
 from exactclass.fast.table import Pairs, Table
-from exactclass.quantities.distance_noise import DistanceNoise
-from exactclass.quantities.gaussian_noise import Inverse
-from exactclass.quantities.precision import FLOAT64
+from exactclass.judging.precision import FLOAT64
 
 y = np.arange(90) % 3
 X = np.random.default_rng(0).normal(size=(90, 2)) + np.array([[0, 0], [3, 0], [0, 4]])[y]

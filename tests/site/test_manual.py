@@ -25,8 +25,8 @@ from exactclass.conformance.protocol import request_for
 from exactclass.conformance.runner import run_suite, subject_of
 from exactclass.conformance.suite import suite
 from exactclass.inputs.options import declared
+from exactclass.judging.quantities import catalogue
 from exactclass.models.methods import MODELS
-from exactclass.quantities import catalogue
 from tests import oracle
 from tests.conftest import needs
 

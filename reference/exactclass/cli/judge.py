@@ -4,12 +4,12 @@ import argparse
 from typing import Any
 
 from ..errors import InputError
+from ..judging.conventions import is_value
 from ..judging.judge import judge
+from ..judging.quantities import catalogue
+from ..judging.quantities.base import Quantity
 from ..judging.summary import title
 from ..models.methods import CLASSIFIERS
-from ..quantities import catalogue
-from ..quantities.base import Quantity
-from ..quantities.conventions import is_value
 from . import fitting, verdict_flags
 from .answer_files import read_answers
 from .class_columns import PREFIXES

@@ -6,9 +6,9 @@ from typing import Any
 
 from ..errors import InputError
 from ..inputs.options import declared
+from ..judging.conventions import is_value
 from ..judging.judge import judge
 from ..models.functions import distances, estimation, pairwise, whitening
-from ..quantities.conventions import is_value
 from . import datasets, verdict_flags
 from .columns import check_ignored
 from .fitting import require_one_standard_input

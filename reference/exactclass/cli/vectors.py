@@ -8,7 +8,7 @@ from ..conformance.plan import is_matched
 from ..conformance.suite import suite
 from ..conformance.vectors import USUAL_PRECISIONS, small_set, write_vectors
 from ..errors import InputError
-from ..quantities.precision import PRECISIONS
+from ..judging.precision import PRECISIONS
 from .terminal import print_lines
 
 

@@ -4,10 +4,10 @@ import argparse
 from collections.abc import Collection, Mapping
 from typing import Any
 
+from ..judging.conventions import CONVENTIONS
+from ..judging.precision import PRECISIONS
+from ..judging.printing import Printing
 from ..judging.report import ROWS_SHOWN, Report
-from ..quantities.conventions import CONVENTIONS
-from ..quantities.precision import PRECISIONS
-from ..quantities.printing import Printing
 from .fitting import print_document, print_readings
 from .readings import Reading
 from .terminal import print_lines, with_flags

@@ -6,9 +6,9 @@ from functools import cached_property
 from typing import Any
 
 from ..exact.number import Array
+from ..judging.precision import Precision
 from ..models.functions import estimation
 from ..models.methods import MODELS
-from ..quantities.precision import Precision
 
 FUNCTIONS = ("distances", "mean", "covariance", "mahalanobis", "whitening")
 METHODS = (*MODELS, *FUNCTIONS)

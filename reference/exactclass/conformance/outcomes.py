@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 
 from ..exact.number import Array
+from ..judging import conventions
+from ..judging.precision import FLOAT64, Precision, coarsest_of
+from ..judging.quantities import catalogue
+from ..judging.questions import Question
 from ..judging.summary import title
 from ..judging.trial import Trial
-from ..quantities import catalogue, conventions
-from ..quantities.precision import FLOAT64, Precision, coarsest_of
-from ..quantities.questions import Question
-from ..quantities.verdicts import Standard, Verdict
+from ..judging.verdicts import Standard, Verdict
 from .cases import Case, Reply
 from .questions import question_of
 from .replies import Malformed, answers_in, required

@@ -9,10 +9,10 @@ import numpy as np
 
 from ..errors import InputError
 from ..inputs.parameters import require
-from ..quantities import catalogue
-from ..quantities.conventions import CONVENTIONS, is_value
-from ..quantities.precision import PRECISIONS
-from ..quantities.printing import MOST_DIGITS
+from ..judging.conventions import CONVENTIONS, is_value
+from ..judging.precision import PRECISIONS
+from ..judging.printing import MOST_DIGITS
+from ..judging.quantities import catalogue
 from ..spec.data import one_of
 from .cases import Case
 from .outcomes import SIDE_EFFECTS

@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from ..quantities import catalogue
+from ..judging.quantities import catalogue
 from ..text import for_json
 from .cases import Case, Reply
 from .processes import GRACE_SECONDS, MOST_REPLY_BYTES, Process

@@ -6,12 +6,12 @@ from weakref import WeakKeyDictionary
 
 from ..errors import InputError, SingularCovarianceError
 from ..inputs.options import Option, declared
+from ..judging.conventions import CONVENTIONS
+from ..judging.quantities import catalogue
+from ..judging.questions import FunctionQuestion, ModelQuestion, Question
 from ..models.base import fit_of
 from ..models.functions import distances, estimation, pairwise, whitening
 from ..models.methods import MODELS
-from ..quantities import catalogue
-from ..quantities.conventions import CONVENTIONS
-from ..quantities.questions import FunctionQuestion, ModelQuestion, Question
 from .cases import Case
 
 _FUNCTIONS: dict[str, Any] = {

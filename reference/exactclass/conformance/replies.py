@@ -7,8 +7,8 @@ import numpy as np
 
 from ..errors import InputError
 from ..exact.number import Array
-from ..quantities import catalogue
-from ..quantities.questions import Question
+from ..judging.quantities import catalogue
+from ..judging.questions import Question
 from .cases import Case, Reply
 
 # What every case asks for, of those that its method has. A small one asks for all.

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from ..judging import summary
-from ..quantities import catalogue
-from ..quantities.conventions import CONVENTIONS, described
+from ..judging.conventions import CONVENTIONS, described
+from ..judging.quantities import catalogue
 from ..text import for_console, printable
 from . import storage, wording
 from .cases import BINDING_TIERS

@@ -7,11 +7,9 @@ from dataclasses import replace
 from typing import Any
 
 from ..errors import InputError
+from ..judging.precision import PRECISIONS
+from ..judging.verdicts import Standard
 from ..progress import steps
-from ..quantities import catalogue
-from ..quantities.precision import PRECISIONS
-from ..quantities.printing import Printing
-from ..quantities.verdicts import DOUBTFUL, Standard
 from ..spec.data import one_of
 from . import standards
 from .cases import METHODS, Case, Reply
@@ -154,8 +152,7 @@ class _Run:
         self.subject, self.method, self.plan, self.name = subject, method, plan, name
         self._timeouts: list[Reply] = []  # since the last reply
         pinned, fixed = plan.declared(method)
-        printing = dict.fromkeys(catalogue.names(), (plan.digits and Printing(plan.digits, plan.digits, True)) or None)
-        standard = Standard(PRECISIONS[plan.precision or "float64"], printing, plan.min_recall, leniency=DOUBTFUL)
+        standard = Standard(PRECISIONS[plan.precision or "float64"], min_recall=plan.min_recall, keeps_allowances=True)
         self.terms = Terms(own_convention(method) | pinned, standard, tuple(pinned), fixed, tuple(plan.ignore))
         self.probe = with_close_calls(probe_of(method), fixed)
         require_defined(self.probe, self.terms.settings)

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 
 from ..exact.number import Array
-from ..quantities import catalogue
-from ..quantities.conventions import CONVENTIONS
-from ..quantities.precision import PRECISIONS, Precision, coarsest_of, type_name
-from ..quantities.printing import Printing
+from ..judging.answers import float_type
+from ..judging.conventions import CONVENTIONS
+from ..judging.precision import PRECISIONS, Precision, coarsest_of
+from ..judging.printing import Printing
+from ..judging.quantities import catalogue
 from .cases import Case, Reply
 from .outcomes import Outcome, Terms, judged
 from .questions import question_of
@@ -37,7 +38,7 @@ def precision_of(probe: Case, run: Callable[[Case], Outcome], terms: Terms) -> P
     """Give the precision that a program declares, or that is the type of the answers, or that an experiment shows."""
     first = run(replace(probe, is_experiment=True))
     given = first.reply.parts[0] if first.reply.parts else {}
-    types = (type_name(given[name]) for name in given.keys() & {"probabilities", "distances", "values"})
+    types = (float_type(given[name]) for name in given.keys() & {"probabilities", "distances", "values"})
     stated = coarsest_of([first.reply.precision, *types])
     if first.reply.precision in PRECISIONS or not first.answers:
         return stated

@@ -13,10 +13,10 @@ from ..exact.number import Array
 from ..files import write_whole
 from ..inputs import numbers
 from ..inputs.parameters import require
+from ..judging.answers import as_floats, shaped
+from ..judging.conventions import is_value
+from ..judging.precision import PRECISIONS
 from ..models.methods import CLASSIFIERS
-from ..quantities.base import real_array
-from ..quantities.conventions import is_value
-from ..quantities.precision import PRECISIONS
 from ..spec.data import one_of
 from ..text import for_json
 from .cases import FORMS, METHODS, TIERS, WITH_QUERIES, Case
@@ -111,9 +111,8 @@ def parsed(document: Any) -> tuple[Case, dict[str, Any]]:
 
 def _array(document: dict[str, Any], name: str, dtype: str, width: int | None, is_valid: bool) -> Array:
     if not is_valid:
-        return real_array(
-            document.get(name), name, [np.shape(numbers.as_array(document.get(name), name))[:2] or (1, 1)]
-        )
+        array = numbers.as_array(document.get(name), name)
+        return as_floats(shaped(array, name, [array.shape[:2] or (1, 1)]), name)
     table = numbers.samples(numbers.table(document.get(name), name, width), name)
     with np.errstate(all="ignore"):
         array = table.floats.astype(dtype)

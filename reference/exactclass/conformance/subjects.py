@@ -17,8 +17,8 @@ import numpy as np
 
 from ..exact.number import Array
 from ..judging.estimators import harvested, left_over
+from ..judging.quantities import catalogue
 from ..models.methods import MODELS
-from ..quantities import catalogue
 from . import guards
 from .cases import Case, Reply
 from .replies import wanted

@@ -11,11 +11,12 @@ import numpy as np
 
 from ..exact.number import Array
 from ..files import write_whole
+from ..judging import conventions
+from ..judging.precision import PRECISIONS
+from ..judging.quantities import catalogue
+from ..judging.questions import Question
 from ..judging.summary import rounded_up
 from ..progress import steps
-from ..quantities import catalogue, conventions
-from ..quantities.precision import PRECISIONS
-from ..quantities.questions import Question
 from ..text import for_json
 from .cases import Case
 from .outcomes import is_past_range, is_too_coarse

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
+from fractions import Fraction
 from inspect import getattr_static
 from typing import Any
 
@@ -10,7 +11,9 @@ import numpy as np
 
 from ..exact.number import Array
 from ..inputs.labels import indices_among
-from ..quantities.base import Quantity
+from .quantities.base import Quantity
+from .questions import GaussianQuestion, ModelQuestion
+from .truth import ModelTruth
 
 # What is about an estimator's use, or repeats its input, and is no answer.
 _PLUMBING = re.compile(
@@ -18,6 +21,16 @@ _PLUMBING = re.compile(
     r"|classes_|feature_names_in_|(_|set_|n_|effective_metric).*"
 )
 _ABSENT = object()
+# The options that an estimator is asked about, with the other names that libraries give them.
+_OPTIONS = {
+    "priors": ("priors",),
+    "shrinkage": ("shrinkage",),
+    "ridge": ("ridge", "reg_param"),
+    "k": ("k", "n_neighbors"),
+    "weights": ("weights",),
+    "metric": ("effective_metric_", "metric"),
+}
+_METRICS = {"l2": "euclidean", "l1": "manhattan", "cityblock": "manhattan", "infinity": "chebyshev"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,3 +119,54 @@ def left_over(estimator: Any, judged: Collection[str]) -> list[str]:
             return True
 
     return [name for name in dir(estimator) if is_result(name)]
+
+
+def differing_options(estimator: Any, question: ModelQuestion[ModelTruth]) -> list[str]:
+    """Say which options an estimator has set otherwise than the model. One that cannot be compared is passed over."""
+    found = []
+    for name, ours in question.options.items():
+        source = next((each for each in _OPTIONS.get(name, ()) if hasattr(estimator, each)), None)
+        theirs = getattr(estimator, source) if source else _ABSENT
+        if source and _differs(name, theirs, ours, question):
+            shown = "metric" if name == "metric" else source
+            found.append(
+                f"its {shown} is {_shown(theirs)}, but the model's {name} is {_shown(ours)}".replace(
+                    "priors is", "priors are"
+                )
+            )
+    return found
+
+
+def _differs(name: str, theirs: Any, ours: Any, question: ModelQuestion[ModelTruth]) -> bool:
+    if name == "priors" and isinstance(question, GaussianQuestion):
+        theirs, ours = _priors(theirs, question), question.truth.gaussians.priors
+    elif name in ("shrinkage", "ridge") and theirs is None:
+        theirs = 0
+    if name in ("weights", "metric"):
+        is_named = isinstance(theirs, str) and isinstance(ours, str) and theirs != "minkowski"
+        return is_named and _METRICS.get(theirs, theirs) != ours
+    if isinstance(theirs, str) or isinstance(ours, str):
+        return str(theirs) != str(ours)
+    try:
+        their_numbers, our_numbers = np.asarray(theirs, dtype=float), np.asarray(ours, dtype=float)
+    except (TypeError, ValueError):
+        return False
+    is_comparable = their_numbers.shape == our_numbers.shape and not np.isnan(their_numbers).any()
+    return is_comparable and not np.allclose(their_numbers, our_numbers, rtol=1e-6, atol=0)
+
+
+def _priors(given: Any, question: GaussianQuestion) -> Any:
+    """Spell out the priors that an option stands for."""
+    groups = question.truth.gaussians.groups
+    if given is None and groups:
+        return np.array(list(map(len, groups))) / sum(map(len, groups))
+    if isinstance(given, str):
+        return np.full(len(question.classes), 1 / len(question.classes)) if given in ("equal", "uniform") else None
+    return given
+
+
+def _shown(value: Any) -> str:
+    plain = value.tolist() if hasattr(value, "tolist") else value
+    if isinstance(plain, list | tuple):
+        return f"[{', '.join(map(_shown, plain[:5]))}{', …' if len(plain) > 5 else ''}]"
+    return f"{float(plain):.4g}" if isinstance(plain, float | Fraction) else f"{plain!r:.60}"

@@ -1,29 +1,32 @@
 """Judge someone's answers on their own data."""
 
 from collections.abc import Callable, Collection, Mapping
-from decimal import Decimal
+from dataclasses import replace
 from inspect import signature
 from typing import Any
 
 import numpy as np
 
 from ..errors import InputError
-from ..exact.number import Array
 from ..inputs import numbers, parameters
 from ..inputs.labels import indices_among
-from ..models.base import Model, defaults, fit_of
-from ..models.functions.whitening import whiten, whitening_matrix
-from ..quantities import catalogue
-from ..quantities.conventions import CONVENTIONS, is_value
-from ..quantities.precision import PRECISIONS, coarsest_of, type_name
-from ..quantities.printing import MOST_DIGITS, Printing
-from ..quantities.questions import FunctionQuestion, ModelQuestion, Question
-from ..quantities.verdicts import Standard
+from ..models.base import Model
+from ..models.functions.whitening import Contour, whiten, whitening_matrix
 from ..spec.data import one_of
-from .estimators import harvested, left_over
+from .answers import Answer, Answers, float_type
+from .conventions import CONVENTIONS, is_value
+from .estimators import differing_options, harvested, left_over
+from .precision import PRECISIONS, Precision, precision_of
+from .printing import MOST_DIGITS, Printing, data_error
+from .quantities import catalogue
+from .quantities.base import Undefined
+from .questions import FunctionQuestion, ModelQuestion, Question, model_question
 from .report import Report
-from .search import report_on
+from .search import Search
+from .tolerances import tolerances_of
 from .trial import Trial
+from .truth import ModelTruth
+from .verdicts import Standard
 
 
 def judge(
@@ -34,8 +37,10 @@ def judge(
     log_probabilities: Any = None,
     precision: str | None = None,
     pin: bool | Collection[str] | Mapping[str, Any] = False,
-    digits: int | Mapping[str, Printing | None] | None = None,
+    digits: int | None = None,
     *,
+    atol: Any = None,
+    rtol: Any = None,
     fitted: Any = None,
     ignore: str | Collection[str] = (),
     min_recall: float | None = None,
@@ -55,13 +60,18 @@ def judge(
         Columns follow `model.classes_`, or a data frame's column names. With two classes, one column stands for the
         second class.
     precision : "float64", "float32", "float16" or "bfloat16"
-        What the implementation computes in. By default, the coarsest float type among the data and the answers.
+        What the implementation computes in. By default, the coarsest float type among the answers. If they have none,
+        as labels and text do not, it is that of the data, but no coarser than float32.
     pin : bool, names, or a dict
-        Conventions for which only the model's own value will do, or the value given here. An option that is not at its
-        default is always pinned. For the others any value passes, if it explains the whole run.
+        Conventions for which only the model's own value will do, or the value given here. An option that you have set
+        is always pinned. For the others any value passes, if it explains the whole run.
     digits : int, optional
         To how many decimals, or significant digits, the values were printed. `Decimal` values show that by themselves,
         but fewer than four have to be declared.
+    atol, rtol : number, or a dict by quantity
+        The accuracy that you need, as in NumPy: a value passes if it is off by at most atol + rtol·|truth|, and a
+        decision if such values would give it. One that you leave out is 0. With neither, answers are held to what
+        rounding does to sound code.
     fitted
         The implementation's fitted estimator. All its methods and attributes that hold a known quantity are judged.
     ignore : names
@@ -83,57 +93,38 @@ def judge(
     """
     given = {"labels": labels, "probabilities": probabilities, "log_probabilities": log_probabilities, **more}
     given = {name: values for name, values in given.items() if values is not None}
-    question, pinned, types = (_of_model if isinstance(model, Model) else _of_function)(model, X, given)
-    quantities, not_judged = catalogue.quantities_of(question), list[str]()
-    if hasattr(given.get("values"), "half_lengths"):  # a whole contour
-        given.setdefault("axes", given["values"].axes)
-        not_judged.append("centre")
-    for name in given.keys() - {name for name, each in quantities.items() if not each.follows}:
-        known = ", ".join(name for name, each in quantities.items() if not each.follows)
-        raise InputError(f"there are no {name} to judge here, only {known}")
+    question, pinned = _of_model(model, X) if isinstance(model, Model) else _of_function(model, X, given)
     ignored = {
         one_of(name, "ignore", catalogue.names(True)) for name in ([ignore] if isinstance(ignore, str) else ignore)
     }
-
-    answers = {name: quantities[name].read(values, question) for name, values in given.items() if name not in ignored}
+    reading = _Reading(question, ignored)
+    reading.add_given(given)
     if fitted is not None:
-        parameters.require(isinstance(question, ModelQuestion), "fitted= is for a model, not a function")
-        not_judged += _add_answers_of(fitted, X, question, ignored | answers.keys(), given, answers)
-    # Half of a method's result can be ignored, and then the method is not among those that are left over.
-    halves = [name for name, each in quantities.items() if each.part is not None]
-    has_half = fitted is not None and any(name in answers for name in halves)
-    not_judged += sorted(ignored & {*given, "agreement", *halves * has_half})
-    parameters.require(bool(answers), f"there is nothing to judge: pass {' or '.join(list(quantities)[:2])}, or fitted")
-    _require_some_class(question, answers)
+        reading.add_fitted(fitted, X)
+    answers = _printed(reading.checked_answers(), digits)
 
-    computed = {name: given[name] for name in answers if name not in ("labels", "indices")}
-    if precision is None:
-        precision = coarsest_of([*types, *map(type_name, computed.values())]).name
-    printing = _printing(digits, computed)
     if min_recall is not None:
-        parameters.require("indices" in answers, "min_recall needs indices to judge")
+        parameters.require("indices" in {*answers, *reading.misshapen}, "min_recall needs indices to judge")
         min_recall = float(parameters.proportion(min_recall, "min_recall"))
-    standard = Standard(PRECISIONS[one_of(precision, "precision", PRECISIONS)], printing, min_recall)
+    tolerances = tolerances_of(atol, rtol, answers, reading.known)
+    standard = Standard(_precision(precision, reading.float_types, question), tolerances, min_recall)
     chosen = _chosen(pin, question)
-    first = Trial(question.under(chosen), answers, standard, ignored)
-    return report_on(first, pinned | chosen.keys(), tuple(not_judged))
+    search = Search(
+        Trial(question.under(chosen), answers, standard, ignored, reading.misshapen), pinned | chosen.keys()
+    )
+    return Report(search, search.best, precision is not None, tuple(reading.not_judged), tuple(reading.differing))
 
 
-def _of_model(model: Any, X: Any, given: dict[str, Any]) -> tuple[Question, set[str], list[str]]:
-    """Give the question, the conventions that the user has set, and the types of the data."""
-    fit = fit_of(model)
-    question = ModelQuestion(model, numbers.samples(fit.queries(X)))
-    own = defaults(type(model))
-    pinned = {name for name, value in fit.options.items() if is_value(name, value) and value != own[name]}
-    return question, pinned, [question.queries.floats.dtype.name, fit.float_type]
+def _of_model(model: Model[Any], X: Any) -> tuple[Question, set[str]]:
+    """Give the question, and the conventions that the user has set."""
+    question = model_question(model, X)
+    return question, set(question.truth.chosen)
 
 
-def _of_function(function: Any, X: Any, given: dict[str, Any]) -> tuple[Question, set[str], list[str]]:
+def _of_function(function: Any, X: Any, given: dict[str, Any]) -> tuple[Question, set[str]]:
     """Do the same for a function, whose arguments are taken out of what was given."""
-    if (
-        not any(function in getattr(each, "functions", ()) for each in catalogue.QUANTITIES)
-        and function is not whitening_matrix
-    ):
+    known = [whitening_matrix, *(own for each in catalogue.QUANTITIES for own in getattr(each, "functions", ()))]
+    if not any(function is each for each in known):
         kind = getattr(function, "__name__", type(function).__name__)
         raise InputError(f"model must be an exactclass model, such as ec.LDA().fit(X, y), or function; not {kind}")
     source = None
@@ -141,36 +132,89 @@ def _of_function(function: Any, X: Any, given: dict[str, Any]) -> tuple[Question
         function, source = whitening_matrix, numbers.samples(X)
     first, *others = signature(function).parameters
     arguments = {first: X} | {name: given.pop(name) for name in others if name in given and name != "exact"}
-    choices = {name: given.pop(name) for name in ["unbiased"] if name in given and source is not None}
+    choices = {"unbiased": given.pop("unbiased")} if source is not None and "unbiased" in given else {}
     try:
         signature(function).bind(**arguments)
     except TypeError as error:
         raise InputError(f"{function.__name__}: {error}") from None
-    pinned = {name for name in (*arguments, *choices) if name in CONVENTIONS} | ({"squared"} - {*others})
-    return FunctionQuestion(function, arguments, choices, source), pinned, list(map(type_name, arguments.values()))
+    # A function that has no option `squared` says by its name whether it squares.
+    pinned = {*arguments, *choices} | ({"squared"} - {*others})
+    return FunctionQuestion(function, arguments, choices, source), pinned
 
 
-def _add_answers_of(
-    fitted: Any, X: Any, question: Any, skipped: Collection[str], given: dict[str, Any], answers: dict[str, Array]
-) -> list[str]:
-    """Add what a fitted estimator holds to the answers, and name what is left."""
-    quantities = {name: each for name, each in catalogue.quantities_of(question).items() if name not in skipped}
-    harvest, unread = harvested(fitted, quantities.values(), lambda: X, question.fit.classes), dict[str, str]()
-    for name, values in harvest.answers.items():
-        try:
-            answers[name], given[name] = quantities[name].read(values, question), values
-        except InputError as error:
-            # Where class means span few directions, libraries differ in how many coordinates they keep.
-            if not quantities[name].attributes and name != "coordinates":
-                raise
-            unread[harvest.sources[name]] = str(error)
-    return [f"{source} ({error})" for source, error in unread.items()] + left_over(fitted, harvest.sources.values())
+class _Reading:
+    """Gathers the answers, and an account of all else that was handed in."""
+
+    def __init__(self, question: Question, ignored: Collection[str]) -> None:
+        self._question, self._ignored = question, ignored
+        self.known = {name: each for name, each in catalogue.quantities_of(question).items() if not each.follows}
+        self._answers: dict[str, Answer] = {}
+        self.misshapen: dict[str, str] = {}
+        self.float_types: list[str] = []
+        self.not_judged: list[str] = ["agreement"] if "agreement" in ignored else []
+        self.differing: list[str] = []
+
+    def _add(self, name: str, values: Any) -> None:
+        answer = self._answers[name] = self.known[name].read(values, self._question)
+        if not self.known[name].decisions:
+            self.float_types.append(float_type(getattr(values, "half_lengths", values)))
+        if answer.left_out:
+            self.not_judged.append(answer.left_out)
+
+    def add_given(self, given: dict[str, Any]) -> None:
+        if isinstance(given.get("values"), Contour):
+            given = {"axes": given["values"].axes, **given}
+            self.not_judged.append("centre")
+        for name, values in given.items():
+            if name not in self.known:
+                raise InputError(f"there are no {name} to judge here, only {', '.join(self.known)}")
+            if name in self._ignored:
+                self.not_judged.append(name)
+            else:
+                self._add(name, values)
+
+    def add_fitted(self, fitted: Any, X: Any) -> None:
+        """Add what a fitted estimator holds. An output of the wrong form is its mistake, and no bad input."""
+        if not isinstance(self._question, ModelQuestion):
+            raise InputError("fitted= is for a model, not a function")
+        wanted = [each for name, each in self.known.items() if name not in {*self._ignored, *self._answers}]
+        harvest = harvested(fitted, wanted, lambda: X, self._question.classes)
+        for name, values in harvest.answers.items():
+            try:
+                self._add(name, values)
+            except Undefined as error:
+                self.not_judged.append(f"{harvest.sources[name]} ({error})")
+            except InputError as error:
+                self.misshapen[name] = f"{harvest.sources[name]}: {error}"
+        self.not_judged += left_over(fitted, harvest.sources.values())
+        # Half of a method's result can be ignored, and then the method is not among those that are left over.
+        used = set(harvest.sources.values())
+        self.not_judged += [
+            name for name, each in self.known.items() if name in self._ignored and used & {*each.methods}
+        ]
+        self.differing = differing_options(fitted, self._question)
+
+    def checked_answers(self) -> Answers:
+        if not self._answers and not self.misshapen:
+            raise InputError(f"there is nothing to judge: pass {' or '.join(list(self.known)[:2])}, or fitted")
+        if "labels" in self._answers and isinstance(self._question, ModelQuestion):
+            _require_some_class(self._question, self._answers["labels"])
+        return self._answers
 
 
-def _require_some_class(question: Any, answers: Mapping[str, Array]) -> None:
-    if "labels" in answers and (indices_among(question.fit.classes, answers["labels"]) < 0).all():
-        classes, first = question.fit.classes.tolist(), answers["labels"][:1].tolist()[0]
+def _require_some_class(question: ModelQuestion[ModelTruth], labels: Answer) -> None:
+    if (indices_among(question.classes, labels.values) < 0).all():
+        classes, first = question.classes.tolist(), labels.values[:1].tolist()[0]
         raise InputError(f"no label is one of the classes {classes}: labels[0] is {first!r}")
+
+
+def _precision(declared: str | None, answer_types: list[str], question: Question) -> Precision:
+    if declared is None:
+        precision = precision_of(answer_types, question.data_types())
+    else:
+        precision = PRECISIONS[one_of(declared, "precision", PRECISIONS)]
+    error = max(map(data_error, question.data()), default=0)
+    return replace(precision, data_error=error) if error > precision.unit else precision
 
 
 def _chosen(pin: bool | Collection[str] | Mapping[str, Any], question: Question) -> dict[str, Any]:
@@ -184,21 +228,12 @@ def _chosen(pin: bool | Collection[str] | Mapping[str, Any], question: Question)
     return {name: chosen[name] if chosen else question.choice(name) for name in names}
 
 
-def _printing(
-    digits: int | Mapping[str, Printing | None] | None, given: Mapping[str, Any]
-) -> Mapping[str, Printing | None]:
-    if isinstance(digits, Mapping) and all(isinstance(each, Printing | None) for each in digits.values()):
-        return {name: each for name, each in digits.items() if name in given}
+def _printed(answers: Answers, digits: int | None) -> Answers:
     if digits is None:
-        return {name: Printing.of(_decimals(values)) for name, values in given.items()}
+        return answers
     if not isinstance(digits, int | np.integer) or not 1 <= digits <= MOST_DIGITS:
         raise InputError(f"digits must be a whole number from 1 to {MOST_DIGITS}, not {digits!r}")
-    return dict.fromkeys(given, Printing(int(digits), int(digits), is_declared=True))
-
-
-def _decimals(values: Any) -> list[Decimal]:
-    """Give the entries, if they are `Decimal`s, which show their digits."""
-    if "float" in type_name(values):
-        return []
-    array = numbers.as_array(values, "the answers")
-    return [entry for entry in array.flat if isinstance(entry, Decimal)] if array.dtype == object else []
+    printing = Printing.declared(int(digits))
+    return {
+        name: each if name in ("labels", "indices") else each.printed_with(printing) for name, each in answers.items()
+    }

@@ -1,6 +1,6 @@
 """What `judge` returns."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any
@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from ..exact.number import Array
-from ..quantities import conventions
-from ..quantities.verdicts import Mistake, Verdict
 from ..text import for_console, for_json
-from . import summary
+from . import conventions, hints, summary
+from .search import Search
 from .trial import Trial
+from .verdicts import Mistake, Verdict
 
-ROWS_SHOWN = 10
+ROWS_SHOWN = 5
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -23,36 +23,46 @@ class Report:
 
     Attributes
     ----------
-    notes : tuple of str
-        What else would explain the wrong answers.
     not_judged : tuple of str
         What was handed in, and has no verdict.
+    differing_options : tuple of str
+        The options that a `fitted` estimator has set otherwise than the model, in words.
     """
 
+    _search: Search
     _trial: Trial
-    _undetermined: Callable[[], Sequence[str]]
-    notes: tuple[str, ...] = ()
+    _is_precision_declared: bool = False
     not_judged: tuple[str, ...] = ()
+    differing_options: tuple[str, ...] = ()
 
     @property
     def ok(self) -> bool:
-        """Whether every answer is exact or within rounding. An inconclusive one does not pass."""
+        """Whether the verdict is RIGHT. An imprecise or inconclusive answer does not pass."""
         return self._trial.passes
 
     @property
     def verdict(self) -> str:
-        """The verdict on the run: "RIGHT", "INCONCLUSIVE" or "WRONG"."""
+        """The verdict on the run: "RIGHT", "IMPRECISE", "WRONG" or "INCONCLUSIVE"."""
         return "RIGHT" if self.ok else self._trial.worst.name
 
     @property
     def verdicts(self) -> Array:
-        """For each query: "exact", "rounding", "inconclusive" or "wrong"; or "approximate", under `min_recall`."""
+        """For each query: "exact", "tolerated", "rounding", "approximate", "inconclusive", "imprecise" or "wrong"."""
         return np.array([verdict.name.lower() for verdict in Verdict])[self._trial.rows]
 
     @property
     def counts(self) -> dict[str, int]:
         """The number of queries with each verdict."""
         return summary.counts(self._trial.rows)
+
+    @property
+    def errors(self) -> dict[str, float]:
+        """For each quantity, its largest absolute error. For decisions, the largest margin by which one loses."""
+        return {name: self._trial.comparison(name).largest_error for name in self._answered}
+
+    @property
+    def _answered(self) -> list[str]:
+        return [name for name in self._trial.quantities if name in self._trial.answers]
 
     @property
     def precision(self) -> str:
@@ -67,40 +77,67 @@ class Report:
     @cached_property
     def undetermined(self) -> list[str]:
         """The names of those options whose other values would have passed too."""
-        return list(self._undetermined()) if self.ok else []
+        return self._search.undetermined() if self.ok else []
 
     @property
     def convention(self) -> str:
         """The convention in words, as far as the answers tell it."""
-        return conventions.described(
-            {name: value for name, value in self.options.items() if name not in self.undetermined}
-        )
+        told = {name: value for name, value in self.options.items() if name not in self.undetermined}
+        return conventions.described(told)
 
     @cached_property
     def resolution(self) -> dict[str, float]:
-        """For each quantity, a size above which no error would have passed. The summary says in what unit."""
-        judged = self._trial.comparisons.items()
-        return {name: each.resolution() for name, each in judged if not self._trial.quantities[name].follows}
+        """For each quantity, an error above which none would have passed, as a share of the value's size."""
+        return {name: self._trial.resolution(name) for name in self._answered}
 
     @property
     def recall(self) -> float | None:
         """The exact share of right neighbours, if indices were judged. Any tied row counts, and a repeated row once."""
-        return self._trial.comparison("indices").facts["recall"] if "indices" in self._trial.quantities else None
+        return self._trial.comparison("indices").facts["recall"] if "indices" in self._answered else None
+
+    @cached_property
+    def passing_atol(self) -> Mapping[str, float]:
+        """If the verdict is IMPRECISE: by quantity, an `atol` with which the run would pass."""
+        return hints.passing_tolerances(self._trial) if self._trial.worst == Verdict.IMPRECISE else {}
+
+    @cached_property
+    def notes(self) -> tuple[str, ...]:
+        """What else would explain the answers that do not pass."""
+        if self.ok or self.differing_options:
+            return ()
+        return tuple(hints.hints(self._search, self._is_precision_declared))
 
     @cached_property
     def mistakes(self) -> list[Mistake]:
-        """Every wrong answer, by row."""
-        return [mistake for _, mistake in summary.mistakes(self._trial, None)]
+        """Every answer that is wrong or imprecise, by row. Those that are not for a query come first."""
+        trial = self._trial
+        found = [
+            (trial.is_per_query(name), each) for name in trial.quantities for each in summary.mistakes(trial, name)
+        ]
+        return [mistake for _, mistake in sorted(found, key=lambda pair: (pair[0], pair[1].row))]
 
     def lines(self, first_row: int = 0, limit: int | None = ROWS_SHOWN) -> list[str]:
-        """Summarise, numbering the rows from `first_row` and listing at most `limit` wrong answers."""
-        details = summary.tallies(self._trial)
-        if self.ok:
-            details.append(f"It would have seen an error above {summary.resolutions(self._trial, self.resolution)}.")
-        details += summary.convention_lines(self.convention, self.undetermined, self.ok)
-        details += [*self.notes, *[f"Not judged: {', '.join(self.not_judged)}."] * bool(self.not_judged)]
-        details += summary.mistake_lines(self._trial, first_row, limit)
-        return [summary.headline(self._trial), *(f"  {line}" for line in details)]
+        """Summarise, numbering the rows from `first_row` and listing at most the `limit` worst answers."""
+        trial, details = self._trial, list[str]()
+        if trial.worst in (Verdict.IMPRECISE, Verdict.INCONCLUSIVE):
+            details.append(summary.meaning_line(trial) + self._passing_words())
+        details += [*self.notes, summary.standard_line(trial)]
+        if self.ok and not trial.standard.tolerances and trial.worst != Verdict.APPROXIMATE:
+            details.append(summary.resolution_line(trial))
+        if self.ok and self.differing_options:
+            details.append(f"It passes although {'; '.join(self.differing_options)}.")
+        details += summary.quantity_lines(trial)
+        if self.not_judged:
+            details.append(f"Not judged: {', '.join(self.not_judged)}.")
+        details += summary.mistake_lines(trial, first_row, limit)
+        return [summary.headline(trial, self.differing_options), *(f"  {line}" for line in details)]
+
+    def _passing_words(self) -> str:
+        if not self.passing_atol:
+            return ""
+        is_only_one = list(self.passing_atol) == self._answered
+        atol = f"{next(iter(self.passing_atol.values())):g}" if is_only_one else dict(self.passing_atol)
+        return f" It would pass with atol={atol}."
 
     def __repr__(self) -> str:
         return for_console("\n".join(self.lines()))
@@ -110,19 +147,25 @@ class Report:
 
     def as_dict(self, first_row: int = 0) -> dict[str, Any]:
         """Give everything in a form fit for JSON, where a value that is not finite is a string."""
-        return {
+        trial = self._trial
+        document = {
             "ok": self.ok,
             "verdict": self.verdict,
             "counts": self.counts,
-            "quantities": {name: summary.counts(each.verdicts) for name, each in self._trial.comparisons.items()},
+            "quantities": {name: summary.counts(each.fine_verdicts) for name, each in trial.comparisons.items()},
+            "errors": self.errors,
+            "tolerances": {name: each.as_dict() for name, each in trial.standard.tolerances.items()},
+            "passing_atol": dict(self.passing_atol),
+            "differing_options": self.differing_options,
             "convention": self.convention,
             "options": self.options,
             "undetermined": self.undetermined,
             "precision": self.precision,
             "resolution": self.resolution,
             "recall": self.recall,
-            "notes": list(self.notes),
-            "not_judged": list(self.not_judged),
-            "verdicts": self.verdicts.tolist(),
-            "mistakes": for_json([{**asdict(each), "row": each.row + first_row} for each in self.mistakes]),
+            "notes": self.notes,
+            "not_judged": self.not_judged,
+            "verdicts": self.verdicts,
+            "mistakes": [{**asdict(each), "row": each.row + first_row} for each in self.mistakes],
         }
+        return dict(for_json(document))

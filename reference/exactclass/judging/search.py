@@ -1,98 +1,90 @@
-"""Find the convention that explains a run, and say what else would."""
+"""Find the convention that explains a run."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
-from functools import partial
+from functools import cached_property
 from typing import Any
 
-from ..errors import InputError, SingularCovarianceError
-from ..quantities import conventions
-from ..quantities.precision import PRECISIONS
-from ..quantities.printing import Printing
-from ..quantities.verdicts import Verdict
-from .report import Report
-from .trial import Trial
+import numpy as np
 
+from ..errors import InputError, SingularCovarianceError
+from . import conventions
+from .questions import ModelQuestion
+from .trial import Trial
+from .verdicts import Verdict
+
+# A long run is tried under another convention on so many queries first.
+_QUERIES_TRIED = 64
 _FAR_LESS = 100
 
 
-def report_on(first: Trial, pinned: Collection[str], not_judged: tuple[str, ...] = ()) -> Report:
-    """Judge under the question's own convention, and then under those that the pins allow."""
-    pinned, tried = {*pinned, *conventions.closed(first.convention)}, []
-    for trial in _under(first, conventions.alternatives(first.convention, pinned)):
-        tried.append(trial)
-        if _passes(trial, first):
-            return Report(trial, partial(_undetermined, first, trial, pinned), not_judged=not_judged)
-    # Keep to the question's own convention, unless another leaves far fewer answers wrong, or far less wrong.
-    errors = _largest_errors(tried)
-    fewest, least = min(tried, key=lambda trial: trial.wrong_count), min(tried, key=errors.__getitem__)
+class Search:
+    """One run of answers under each convention, starting from the question's own."""
+
+    def __init__(self, first: Trial, pinned: Collection[str]) -> None:
+        self.first, self._pinned = first, {*pinned, *conventions.closed(first.convention)}
+
+    @cached_property
+    def best(self) -> Trial:
+        """The first trial that passes, or else the one that comes closest."""
+        if self.first.passes:
+            return self.first
+        others = list(self._promising(conventions.alternatives(self.first.convention, self._pinned)[1:]))
+        return next((each for each in others if each.passes), None) or _closest(self.first, others)
+
+    def undetermined(self) -> list[str]:
+        """Name the choices for which another value passes too."""
+        convention = self.best.convention
+
+        def has_another(name: str) -> bool:
+            others = conventions.alternatives(convention, convention.keys() - {name})[1:]
+            return any(each.passes for each in self._promising(others))
+
+        return [name for name in convention if name not in self._pinned and has_another(name)]
+
+    def ruled_out(self) -> Trial | None:
+        """Give a trial that passes under a convention that the pins rule out."""
+        own = self.first.convention
+        allowed = conventions.alternatives(own, self._pinned)
+        others = self._promising(each for each in conventions.alternatives(own, ()) if each not in allowed)
+        return next((each for each in others if each.passes), None)
+
+    @cached_property
+    def _sample(self) -> Trial:
+        question = self.first.question
+        count = len(question.queries) if isinstance(question, ModelQuestion) else 0
+        if count < 8 * _QUERIES_TRIED or self.first.standard.min_recall is not None:
+            return self.first
+        return self.first.for_queries(np.linspace(0, count - 1, _QUERIES_TRIED).astype(np.intp))
+
+    def _promising(self, others: Iterable[Mapping[str, Any]]) -> Iterator[Trial]:
+        """Yield the trials under some conventions, but for those that a few queries show to be no use."""
+        for convention in others:
+            try:
+                few = replace(self._sample, question=self._sample.question.under(convention))
+                is_useless = few.worst == Verdict.WRONG and _closest(self._sample, [few]) is not few
+            except (InputError, SingularCovarianceError):  # as the unbiased divisor is for a class of one row
+                continue
+            if self._sample is self.first:
+                yield few
+            elif not is_useless:
+                assert isinstance(few.question, ModelQuestion) and isinstance(self.first.question, ModelQuestion)
+                yield replace(self.first, question=few.question.with_queries(self.first.question.queries))
+
+
+def _closest(first: Trial, others: list[Trial]) -> Trial:
+    """Keep to the first, unless another has a better verdict, or leaves far fewer answers wrong, or far less wrong."""
+    best = min(each.worst for each in (first, *others))
+    first, *others = (each for each in (first, *others) if each.worst == best)
+    errors = _largest_errors([first, *others])
+    least = min(errors, key=errors.__getitem__)
     closest = least if _FAR_LESS * errors[least] < errors[first] else first
-    closest = fewest if 2 * fewest.wrong_count < closest.wrong_count else closest
-    return Report(closest, list, tuple(_notes(first, closest, tried)), not_judged)
+    fewest = min([first, *others], key=lambda each: each.failure_count)
+    return fewest if 2 * fewest.failure_count < closest.failure_count else closest
 
 
-def _largest_errors(tried: list[Trial]) -> dict[Trial, float]:
+def _largest_errors(trials: list[Trial]) -> dict[Trial, float]:
     """Leave out an error that is the same under every convention. It would hide how the others differ."""
-    errors = {trial: {(name, each.largest_error or 0) for name, each in trial.comparisons.items()} for trial in tried}
+    errors = {trial: {(name, each.largest_share) for name, each in trial.comparisons.items()} for trial in trials}
     shared = set.intersection(*errors.values())
     return {trial: max((error for _, error in own - shared), default=0) for trial, own in errors.items()}
-
-
-def _passes(trial: Trial, first: Trial) -> bool:
-    """The first trial is needed whole in any case. Another convention usually fails within a few rows."""
-    return (trial is first or not trial.fails_at_once) and trial.passes
-
-
-def _under(first: Trial, options: Collection[Mapping[str, Any]]) -> Iterator[Trial]:
-    for convention in options:
-        try:
-            trial = (
-                first if convention == first.convention else replace(first, question=first.question.under(convention))
-            )
-            _ = _passes(trial, first)
-        except (InputError, SingularCovarianceError):  # as the unbiased divisor is for a class of one row
-            if convention == first.convention:
-                raise
-        else:
-            yield trial
-
-
-def _undetermined(first: Trial, passing: Trial, pinned: Collection[str]) -> list[str]:
-    """Name the choices for which another value passes too."""
-    convention = passing.convention
-
-    def has_another(name: str) -> bool:
-        others = conventions.alternatives(convention, convention.keys() - {name})[1:]
-        return passing.question.is_same_under_any(name) or any(_passes(each, first) for each in _under(first, others))
-
-    return [name for name in convention if name not in pinned and has_another(name)]
-
-
-def _notes(first: Trial, closest: Trial, tried: list[Trial]) -> Iterator[str]:
-    known = [trial.convention for trial in tried]
-    for trial in _under(first, [each for each in conventions.alternatives(first.convention, ()) if each not in known]):
-        if trial.passes:
-            changes = {name: value for name, value in trial.convention.items() if value != first.convention[name]}
-            options = ", ".join(f"{name}={value!r}" for name, value in changes.items())
-            yield f"It would be right under {conventions.described(changes)} ({options}), which the options rule out."
-            return
-    if closest.worst != Verdict.WRONG:
-        return
-    standard = closest.standard
-    if "indices" in closest.answers and closest.answers["indices"].min() > 0:
-        from_one = {**closest.answers, "indices": closest.answers["indices"] - 1}
-        if any(replace(trial, answers=from_one).passes for trial in tried):
-            yield "It would be right if its indices are counted from 1: subtract 1, or use --first-index 1."
-    if standard.precision.name == "float64":
-        coarser = (replace(trial, standard=replace(standard, precision=PRECISIONS["float32"])) for trial in tried)
-        if passing := next((trial for trial in coarser if trial.passes), None):
-            under = f", under {conventions.described(passing.convention)}" * (passing.convention != closest.convention)
-            yield f"It would be right at precision float32{under}. If that is what it works in, declare precision=."
-    floats = {name: values for name, values in closest.answers.items() if values.dtype == float and name != "labels"}
-    if floats and not any(standard.printing.values()) and (printing := Printing.of_floats(floats.values())):
-        digits = printing.digits or printing.significant
-        declared = dict.fromkeys(floats, Printing(digits, digits, is_declared=True))
-        # One digit and no decimals are more likely hard decisions than printing.
-        is_printed = printing.decimals > 0 or printing.significant > 1
-        if is_printed and replace(closest, standard=replace(standard, printing=declared)).passes:
-            yield f"It would be right as printed numbers, with digits={digits}."

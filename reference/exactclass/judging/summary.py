@@ -1,22 +1,27 @@
 """A trial in words."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import chain, zip_longest
 from math import ceil, floor, log10
 
 import numpy as np
 
 from ..exact.number import Array
-from ..quantities.conventions import CONVENTIONS
-from ..quantities.verdicts import Mistake, Verdict
+from .conventions import described
 from .trial import Trial
+from .verdicts import Comparison, Mistake, Verdict
 
-_SEEN_ONLY_IF = ", if it changes one"
+_ALWAYS_COUNTED = (Verdict.EXACT, Verdict.ROUNDING, Verdict.INCONCLUSIVE, Verdict.IMPRECISE, Verdict.WRONG)
+_DIGITS = {3: "three", 6: "six"}
+# The resolution that is printed takes an allowance for each row, so in a long run it is that of the first rows.
+_ROWS_OF_THE_RESOLUTION = 1000
 
 
 def counts(verdicts: Array) -> dict[str, int]:
-    """Count each verdict. "approximate" is listed only where it occurs."""
+    """Count each verdict. "tolerated" and "approximate" are listed only where they occur."""
     found = np.bincount(verdicts, minlength=len(Verdict)).tolist()
-    return {each.name.lower(): found[each] for each in Verdict if found[each] or each != Verdict.APPROXIMATE}
+    return {each.name.lower(): found[each] for each in Verdict if found[each] or each in _ALWAYS_COUNTED}
 
 
 def title(name: str) -> str:
@@ -27,42 +32,6 @@ def listed(words: Sequence[str], last: str = "and") -> str:
     return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else "".join(words)
 
 
-def headline(trial: Trial) -> str:
-    precision, worst, total = trial.standard.precision.name, trial.worst, len(trial.rows)
-    count = int((trial.rows == worst).sum())
-    named = listed([title(name) for name, each in trial.comparisons.items() if each.worst == worst])
-    subject = f"{count:,} of {total:,} rows" if count else f"the {named}"
-    if worst == Verdict.WRONG:
-        return f"WRONG: {subject} are off by more than {precision} rounding explains."
-    if worst == Verdict.INCONCLUSIVE:
-        beyond = f"are not exact, on input so far beyond {precision} that rounding alone could decide them"
-        doubts = (each.doubt for each in trial.comparisons.values() if each.doubt)
-        return f"INCONCLUSIVE: {subject} {next(doubts, beyond)}."
-    if worst == Verdict.APPROXIMATE:
-        return f"RIGHT: the recall reaches {trial.standard.min_recall:g}, though {subject} miss a neighbour."
-    return f"RIGHT: all {total:,} rows are exact or within {precision} rounding."
-
-
-def tallies(trial: Trial) -> list[str]:
-    """Give a line for each quantity: its verdicts, and how large its errors are."""
-    lines = []
-    for name, comparison in trial.comparisons.items():
-        if trial.quantities[name].follows and not comparison.worst:
-            continue
-        tally = [f"{count:,} {verdict}" for verdict, count in counts(comparison.verdicts).items() if count]
-        line = ", ".join(tally) if trial.is_per_query(name) else comparison.worst.name.lower()
-        if (printing := trial.standard.printing.get(name)) and comparison.worst:
-            line += f" (allowing for {printing.digits or printing.significant} printed digits)"
-        if error := comparison.largest_error:
-            line += f"; off by up to {comparison.measure.format(f'{error:.3g}')}"
-        if "recall" in comparison.facts:
-            line += f"; recall {floor(comparison.facts['recall'] * 1e6) / 1e6:g}"
-        if ties := comparison.facts.get("full_ties"):
-            line += f"; in {ties:,} of them all classes tie, so any label is right"
-        lines.append(f"{title(name)}: {line}")
-    return lines
-
-
 def rounded_up(size: float) -> float:
     """Round up to one significant digit."""
     if not 1e-300 < size < 1e300:
@@ -71,37 +40,169 @@ def rounded_up(size: float) -> float:
     return float(f"{ceil(size / 10.0**exponent)}e{exponent}")
 
 
-def resolutions(trial: Trial, sizes: Mapping[str, float]) -> str:
-    """Say how small an error in each quantity would have been seen."""
-    measures = {name: each.resolution_measure or each.measure for name, each in trial.comparisons.items()}
-    # Under a bar for recall, the measure of the indices states its own condition.
-    decisions = ["labels"] + ["indices"] * (trial.standard.min_recall is None)
-    return "; ".join(
-        f"{measures[name].format(f'{rounded_up(size):g}')} ({title(name)}{_SEEN_ONLY_IF * (name in decisions)})"
-        for name, size in sizes.items()
-    )
+def in_words(size: float, measure: str) -> str:
+    return measure.format(f"{size:.2g}" if size < 10 else f"{size:.3g}")
 
 
-def convention_lines(convention: str, undetermined: Sequence[str], passes: bool) -> list[str]:
-    told = [f"The run {'matches' if passes else 'was judged under'} {convention}."] * bool(convention)
-    untold = [f"Undetermined: {listed([CONVENTIONS[name].about for name in undetermined])}."] * bool(undetermined)
-    return [" ".join(told + untold)] if told or untold else []
+def differing_decisions(trial: Trial) -> dict[str, tuple[int, int]]:
+    """Give for each kind of decision how many are not exactly right, and how many there are."""
+    found = {}
+    for name, comparison in trial.comparisons.items():
+        if (decisions := trial.quantities[name].decisions) and name not in trial.misshapen:
+            found[decisions] = int((comparison.verdicts != Verdict.EXACT).sum()), len(comparison.verdicts)
+        elif (swapped := int(comparison.facts.get("swapped", 0))) and "indices" not in trial.answers:
+            found["choices of neighbours"] = swapped, len(comparison.verdicts)
+    return found
 
 
-def mistakes(trial: Trial, limit: int | None) -> list[tuple[bool, Mistake]]:
-    """List wrong answers by row, each with whether that row is a query. Those that are not come first."""
-    found = [
-        (trial.is_per_query(name), mistake)
-        for name, comparison in trial.comparisons.items()
-        if len(rows := comparison.wrong_rows[: limit if trial.is_per_query(name) or limit is None else 2])
-        for mistake in comparison.mistakes(rows)
+def decision_words(differing: Mapping[str, tuple[int, int]]) -> str:
+    parts = [f"{count:,} of {total:,} {name}" for name, (count, total) in differing.items()]
+    is_one = [count for count, _ in differing.values()] == [1]
+    return f"{listed(parts)} {'differs' if is_one else 'differ'}" if parts else ""
+
+
+def _error_words(trial: Trial) -> str:
+    """Give the largest error of the values with the worst verdict, or if only decisions fail, by how much they lose."""
+    comparisons, worst = trial.comparisons, trial.worst
+    if trial.misshapen:
+        return f"its {listed(list(map(title, trial.misshapen)))} are misshapen"
+    concerned = [name for name, each in comparisons.items() if each.worst == worst or worst.passes]
+    values = [name for name in concerned if not trial.quantities[name].decisions and not trial.quantities[name].follows]
+    if values:
+        name = max(values, key=lambda each: comparisons[each].largest_error)
+        if not np.isfinite(trial.answers[name].values[comparisons[name].errors == np.inf]).all():
+            return f"some {title(name)} are not finite"
+        if comparisons[name].largest_error or comparisons[name].unit != "{}":
+            size = in_words(comparisons[name].largest_error, comparisons[name].unit)
+            return f"the {title(name)} are off by up to {size}"
+        return f"the {title(name) if len(values) == 1 or not worst.passes else 'values'} are correctly rounded"
+    name = concerned[0]
+    if name == "agreement":
+        return f"its own probabilities favour other labels by up to {comparisons[name].largest_error:.2g}"
+    if error := comparisons[name].largest_error:
+        return f"the largest margin is {in_words(error, comparisons[name].unit)}"
+    return ""
+
+
+def headline(trial: Trial, differing_options: Sequence[str]) -> str:
+    """Give the verdict, how many decisions differ, and the largest error."""
+    verdict = "RIGHT" if trial.worst.passes else trial.worst.name
+    findings = ", and ".join(filter(None, [decision_words(differing_decisions(trial)), _error_words(trial)]))
+    if differing_options and not trial.worst.passes:
+        return f"{verdict}: {'; '.join(differing_options)}. {findings[0].upper()}{findings[1:]}."
+    return f"{verdict}: {findings}."
+
+
+def standard_line(trial: Trial) -> str:
+    """Say what the answers were held to."""
+    standard, by_tolerance = trial.standard, dict[str, list[str]]()
+    for name in dict.fromkeys([*trial.answers, *standard.tolerances]):
+        if tolerance := standard.tolerance(name):
+            by_tolerance.setdefault(str(tolerance), []).append(title(name))
+    rounding = f"{standard.precision.name} rounding"
+    if standard.precision.data_error:
+        rounding += " and the last digits of the data"
+    others = [
+        name for name in trial.answers if name not in standard.tolerances and not trial.quantities[name].decisions
     ]
-    return sorted(found, key=lambda pair: (pair[0], pair[0] and pair[1].row))[:limit]
+    if not by_tolerance:
+        held_to = rounding
+    elif len(by_tolerance) == 1 and not others:
+        held_to = next(iter(by_tolerance))
+    else:
+        held_to = "; ".join(f"{tolerance} in the {listed(names)}" for tolerance, names in by_tolerance.items())
+        held_to += f"; and otherwise to {rounding}" if others else ""
+    if standard.min_recall is not None:
+        held_to += f", and a recall of {standard.min_recall:g}"
+    return f"Held to {held_to}, under {described(trial.convention)}." if trial.convention else f"Held to {held_to}."
+
+
+def meaning_line(trial: Trial) -> str:
+    """Explain a verdict that is neither RIGHT nor WRONG."""
+    precision = trial.standard.precision
+    if trial.worst == Verdict.IMPRECISE:
+        return f"What fails is still good to {_DIGITS[precision.digits]} digits."
+    name, comparison = next(pair for pair in trial.comparisons.items() if pair[1].worst == Verdict.INCONCLUSIVE)
+    beyond = f"are not exact, on input so far beyond {precision.name} that rounding alone could decide them"
+    return f"Some {title(name)} {comparison.doubt or beyond}."
+
+
+def _tally(trial: Trial, name: str, comparison: Comparison) -> str:
+    if name in trial.misshapen:
+        return "misshapen"
+    quantity = trial.quantities[name]
+    if not trial.is_per_query(name):
+        line = "right" if comparison.worst.passes else comparison.worst.name.lower()
+    elif quantity.decisions:
+        line = ", ".join(f"{count:,} {verdict}" for verdict, count in counts(comparison.verdicts).items() if count)
+    else:
+        found = counts(np.maximum(comparison.verdicts, Verdict.ROUNDING))
+        words = {"rounding": "right"}
+        line = ", ".join(f"{count:,} {words.get(verdict, verdict)}" for verdict, count in found.items() if count)
+    if error := comparison.largest_error:
+        line += f"; {'margins' if quantity.decisions else 'off by'} up to {in_words(error, comparison.unit)}"
+    if comparison.largest_share and comparison.measure not in ("{}", comparison.unit) and not quantity.decisions:
+        line += f", and up to {in_words(comparison.largest_share, comparison.measure)}"
+    if (
+        name in trial.answers
+        and trial.answers[name].printed is not None
+        and error
+        and not trial.standard.tolerance(name)
+    ):
+        line += "; the last printed digit is allowed for"
+    if "recall" in comparison.facts:
+        line += f"; recall {floor(comparison.facts['recall'] * 1e6) / 1e6:g}"
+    if ties := comparison.facts.get("full_ties"):
+        line += f"; in {ties:,} of them all classes tie, so any label is right"
+    return line
+
+
+def quantity_lines(trial: Trial) -> list[str]:
+    """Give a line for each quantity that there is something to say of, and one for all the others."""
+    lines, plain = [], []
+    for name, comparison in trial.comparisons.items():
+        quantity, answer = trial.quantities[name], trial.answers.get(name)
+        is_plain = comparison.worst == Verdict.EXACT if quantity.decisions else comparison.worst.passes
+        has_facts = comparison.facts.get("full_ties") or comparison.facts.get("recall", 1) < 1
+        if not is_plain or has_facts or (answer and answer.printed is not None and comparison.largest_error):
+            lines.append(f"{title(name)}: {_tally(trial, name, comparison)}")
+        elif not quantity.follows:
+            plain.append(title(name))
+    if plain and len(trial.answers) + len(trial.misshapen) > 1:
+        lines.append(f"{', '.join(plain)}: right")
+    return lines
+
+
+def resolution_line(trial: Trial, where: str = "") -> str:
+    """Say how small an error in the main quantity would have been seen. The other quantities are in the JSON."""
+    values = [name for name, each in trial.quantities.items() if not each.decisions and not each.follows]
+    if not values:
+        return "Decisions alone show an error only where it changes one, so hand in values too if you can."
+    name = values[0]
+    comparison, rows = trial.comparison(name), _ROWS_OF_THE_RESOLUTION
+    size = (comparison.resolution_measure or comparison.measure).format(f"{rounded_up(trial.resolution(name, rows)):g}")
+    if len(comparison.verdicts) > rows:
+        where = f"in the first {rows:,} rows"
+    start = f"{where[0].upper()}{where[1:]}, an" if where else "An"
+    return f"{start} error in the {title(name)} above {size} would have been seen."
+
+
+def mistakes(trial: Trial, name: str, limit: int | None = None) -> list[Mistake]:
+    """List the failing answers of one quantity, the worst first."""
+    comparison = trial.comparison(name)
+    rows = comparison.failing_rows[:limit]
+    found = comparison.describe(rows) if len(rows) else []
+    return [replace(each, verdict=Verdict(comparison.verdicts[each.row]).name.lower()) for each in found]
 
 
 def mistake_lines(trial: Trial, first_row: int, limit: int | None) -> list[str]:
-    shown = mistakes(trial, limit or None)
-    lines = [
-        f"row {mistake.row + first_row}: {mistake.text}" if is_query else mistake.text for is_query, mistake in shown
-    ]
-    return lines + [f"and {trial.wrong_count - len(shown):,} more wrong answers"] * (trial.wrong_count > len(shown))
+    """List the worst answer of each failing quantity, then the next worst of each, and so on."""
+
+    def lines_of(name: str) -> list[str]:
+        found = mistakes(trial, name, limit)
+        return [f"row {each.row + first_row}: {each.text}" if trial.is_per_query(name) else each.text for each in found]
+
+    names = sorted(trial.quantities, key=lambda name: (name not in trial.misshapen, -trial.comparison(name).worst))
+    lines = list(filter(None, chain.from_iterable(zip_longest(*map(lines_of, names)))))[:limit]
+    more = trial.failure_count - len(lines)
+    return [*lines, f"and {more:,} more"] if more else lines

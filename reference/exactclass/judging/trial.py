@@ -1,34 +1,44 @@
 """One set of answers, judged under one convention."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 from ..exact.number import Array
-from ..quantities import catalogue
-from ..quantities.base import Answers, Quantity
-from ..quantities.questions import ModelQuestion, Question
-from ..quantities.verdicts import Comparison, Standard, Verdict
-
-_FIRST_QUERIES = 64
+from .answers import Answers
+from .quantities import catalogue
+from .quantities.base import Quantity
+from .questions import ModelQuestion, Question
+from .tolerances import Tolerance
+from .verdicts import Comparison, Standard, Verdict, misshapen
 
 
 @dataclass(frozen=True, eq=False)
 class Trial:
-    """Each comparison is made when it is first needed. `ignored` names relations that are left out."""
+    """Each comparison is made when it is first needed.
+
+    Attributes
+    ----------
+    ignored
+        The relations among the answers that are left out.
+    misshapen
+        For each quantity that was answered in a form that cannot be read, what is wrong with it.
+    """
 
     question: Question
     answers: Answers
     standard: Standard
     ignored: Collection[str] = ()
+    misshapen: Mapping[str, str] = field(default_factory=dict)
 
     @cached_property
     def quantities(self) -> dict[str, Quantity[Any]]:
-        judged = catalogue.judged_among(self.question, self.answers)
-        return {each.name: each for each in judged if each.name not in self.ignored}
+        judged = {each.name for each in catalogue.judged_among(self.question, self.answers)} | self.misshapen.keys()
+        known = catalogue.quantities_of(self.question)
+        return {name: each for name, each in known.items() if name in judged and name not in self.ignored}
 
     @cached_property
     def convention(self) -> dict[str, Any]:
@@ -36,7 +46,7 @@ class Trial:
 
     @cached_property
     def _made(self) -> dict[str, Comparison]:
-        return {}
+        return {name: misshapen(self.quantities[name].noun, problem) for name, problem in self.misshapen.items()}
 
     def comparison(self, name: str) -> Comparison:
         if name not in self._made:
@@ -49,37 +59,37 @@ class Trial:
 
     @property
     def passes(self) -> bool:
-        return all(self.comparison(name).worst <= Verdict.APPROXIMATE for name in self.quantities)
-
-    @cached_property
-    def fails_at_once(self) -> bool:
-        """Try the start of a long run of posteriors. Each is judged alone, so one that is wrong there stays wrong."""
-        question = self.question
-        if not isinstance(question, ModelQuestion) or not question.gaussian:
-            return False
-        if "probabilities" not in self.quantities or len(question.queries) < 8 * _FIRST_QUERIES:
-            return False
-        few = ModelQuestion(question.model, question.queries[:_FIRST_QUERIES], question.choices)
-        answers = {"probabilities": self.answers["probabilities"][:_FIRST_QUERIES]}
-        return Trial(few, answers, self.standard, self.ignored).worst == Verdict.WRONG
+        return all(self.comparison(name).worst.passes for name in self.quantities)
 
     @property
     def worst(self) -> Verdict:
         return max((each.worst for each in self.comparisons.values()), default=Verdict.EXACT)
 
     @property
-    def wrong_count(self) -> int:
-        return sum(len(each.wrong_rows) for each in self.comparisons.values())
+    def failure_count(self) -> int:
+        return sum(len(each.failing_rows) for each in self.comparisons.values())
 
     def is_per_query(self, name: str) -> bool:
-        return self.quantities[name].is_per_query(self.question)
+        return self.quantities[name].is_per_query and name not in self.misshapen
 
     @cached_property
     def rows(self) -> Array:
         """The worst verdict for each query; or, where no answer is for a query, for each row of each array."""
-        by_query = [each.verdicts for name, each in self.comparisons.items() if self.is_per_query(name)]
-        return (
-            np.max(by_query, axis=0)
-            if by_query
-            else np.concatenate([each.verdicts for each in self.comparisons.values()])
-        )
+        verdicts = {name: each.fine_verdicts for name, each in self.comparisons.items()}
+        by_query = [each for name, each in verdicts.items() if self.is_per_query(name)]
+        return np.asarray(np.max(by_query, axis=0) if by_query else np.concatenate(list(verdicts.values())))
+
+    def resolution(self, name: str, most_rows: int | None = None) -> float:
+        """Give a share of a quantity's size above which no error would have passed, in all rows or in the first."""
+        comparison = self.comparison(name)
+        return comparison.resolution(np.arange(len(comparison.verdicts))[:most_rows])
+
+    def with_tolerances(self, tolerances: Mapping[str, Tolerance]) -> Self:
+        return replace(self, standard=replace(self.standard, tolerances={**self.standard.tolerances, **tolerances}))
+
+    def for_queries(self, rows: Array) -> Self:
+        """Keep only the answers to some of a model's queries, and its parameters."""
+        assert isinstance(self.question, ModelQuestion)
+        known = catalogue.quantities_of(self.question)
+        answers = {name: each[rows] if known[name].is_per_query else each for name, each in self.answers.items()}
+        return replace(self, question=self.question.with_queries(self.question.queries[rows]), answers=answers)

@@ -16,8 +16,8 @@ from ...exact.rational import Rational
 from ...exact.rounding import nearest_quotient
 from ...fast.table import Table
 from ...inputs import numbers
+from ...judging.printing import Printing
 from ...progress import steps
-from ...quantities.printing import Printing
 from .. import cells
 from .base import Sheet, naming
 from .hints import Hints

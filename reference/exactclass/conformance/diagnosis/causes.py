@@ -9,10 +9,10 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from ...judging.quantities import catalogue
 from ...judging.summary import listed, title
 from ...judging.trial import Trial
-from ...quantities import catalogue
-from ...quantities.verdicts import Verdict
+from ...judging.verdicts import Verdict
 from ..cases import Case
 from ..outcomes import SIDE_EFFECTS, Outcome, Terms
 from .facts import fact_about, sizes_in_words

@@ -16,9 +16,9 @@ from ...exact.ieee import quietly
 from ...exact.number import Array
 from ...fast.directions import KINDS
 from ...inputs.labels import indices_among
+from ...judging.conventions import CONVENTIONS
+from ...judging.quantities.whitenings import fitted_map
 from ...judging.summary import listed, title
-from ...quantities.conventions import CONVENTIONS
-from ...quantities.whitenings import fitted_map
 from ..cases import Case
 from ..outcomes import Outcome, Terms, judged
 from .facts import sharpened

@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from ...exact.number import Array
-from ...quantities.conventions import alternatives
+from ...judging.conventions import alternatives
 from ..cases import BINDING_TIERS, Case
 from ..questions import own_convention, question_of
 

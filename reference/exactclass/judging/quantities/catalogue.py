@@ -1,53 +1,52 @@
-"""All that can be judged. A new quantity is a file of its own, and an entry here."""
+"""All that can be judged. A new quantity is a class of its own, and an entry here."""
 
 from collections.abc import Collection, Iterable
 from functools import cache
 from typing import Any
 
-from ..models.base import fit_of
-from ..models.methods import MODELS
+from ...models.methods import MODELS
+from ..questions import Question, model_question
 from . import (
     agreement,
     coefficients,
     fisher,
-    function_values,
+    functions,
     labels,
-    moments,
     neighbours,
+    parameters,
     probabilities,
     scores,
-    vote_shares,
+    votes,
     whitenings,
 )
 from .base import Quantity
-from .questions import ModelQuestion, Question
 
 QUANTITIES: list[Quantity[Any]] = [
     labels.HighestScores(),
     labels.LeastCosts(),
-    labels.MostVotes(),
+    votes.MostVotes(),
     probabilities.Probabilities(),
     probabilities.LogProbabilities(),
-    vote_shares.VoteShares(),
-    vote_shares.LogVoteShares(),
+    votes.VoteShares(),
+    votes.LogVoteShares(),
     agreement.Agreement(),
     scores.Scores(),
     neighbours.Indices(),
     neighbours.NeighbourDistances(),
-    moments.Means(),
-    moments.Priors(),
-    moments.Covariances(),
+    parameters.Means(),
+    parameters.Priors(),
+    parameters.Covariances(),
     coefficients.Coefficients(),
     coefficients.Intercepts(),
     fisher.Coordinates(),
     fisher.SpreadShares(),
-    function_values.MeanValues(),
-    function_values.CovarianceValues(),
-    function_values.InverseValues(),
-    function_values.DistanceValues(),
-    function_values.DensityValues(),
-    function_values.DistanceMatrix(),
-    function_values.MappedRows(),
+    functions.MeanValues(),
+    functions.CovarianceValues(),
+    functions.InverseValues(),
+    functions.DistanceValues(),
+    functions.DensityValues(),
+    functions.DistanceMatrix(),
+    functions.MappedRows(),
     whitenings.WhiteningValues(),
     whitenings.HalfLengths(),
     whitenings.Axes(),
@@ -66,10 +65,9 @@ def quantities_of(question: Question) -> dict[str, Quantity[Any]]:
 @cache
 def of_model(method: str) -> list[Quantity[Any]]:
     """List those that a kind of model can have, by asking a small one."""
-    model: Any = MODELS[method]()
+    model: Any = MODELS[method](metric="mahalanobis") if method == "minimum-distance" else MODELS[method]()  # type: ignore[call-arg]
     rows = [[0, 0], [1, 2], [2, 1], [5, 5], [7, 4], [4, 6]]
-    model.set_params(**{"metric": "mahalanobis"} if method == "minimum-distance" else {}).fit(rows, [0, 0, 0, 1, 1, 1])
-    return list(quantities_of(ModelQuestion(model, fit_of(model).queries(rows))).values())
+    return list(quantities_of(model_question(model.fit(rows, [0, 0, 0, 1, 1, 1]), rows)).values())
 
 
 def judged_among(question: Question, answered: Collection[str]) -> list[Quantity[Any]]:

@@ -1,0 +1,103 @@
+"""What would make a run pass that does not. Each hint is tried before it is given."""
+
+from bisect import bisect_left
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from fractions import Fraction
+
+import numpy as np
+
+from . import conventions
+from .answers import Answer
+from .precision import FLOAT32, FLOAT64, coarsest_of
+from .printing import Printing
+from .questions import NeighbourQuestion
+from .search import Search
+from .summary import rounded_up
+from .tolerances import Tolerance
+from .trial import Trial
+from .truth import around_nearest
+from .verdicts import Verdict
+
+_POWERS_OF_TEN = [Fraction(10) ** exponent for exponent in range(-30, 30)]
+
+
+def hints(search: Search, is_precision_declared: bool) -> Iterator[str]:
+    trial = search.best
+    if trial.worst == Verdict.WRONG and (other := search.ruled_out()):
+        changes = {name: value for name, value in other.convention.items() if value != search.first.convention[name]}
+        options = ", ".join(f"{name}={value!r}" for name, value in changes.items())
+        yield f"It would be right under {conventions.described(changes)} ({options}), which the options rule out."
+        return
+    if allowance := max(each.wider_allowance for each in trial.comparisons.values()):
+        name = trial.standard.precision.name
+        yield f"The tolerance is too tight for sound {name} code, whose rounding errors can reach {allowance:.1g} here."
+    if trial.worst.fails:
+        yield from _about_indices(trial)
+        yield from _about_printing(trial)
+        if not is_precision_declared:
+            yield from _about_float32(trial)
+
+
+def _values(trial: Trial) -> dict[str, Answer]:
+    return {name: each for name, each in trial.answers.items() if not trial.quantities[name].decisions}
+
+
+def _about_indices(trial: Trial) -> Iterator[str]:
+    if "indices" in trial.answers and (indices := trial.answers["indices"].values).min() > 0:
+        counted_from_one = replace(trial, answers={**trial.answers, "indices": Answer(indices - 1)})
+        if not trial.comparison("indices").worst.passes and counted_from_one.comparison("indices").worst.passes:
+            yield "Its indices would be right if they are counted from 1: subtract 1, or use --first-index 1."
+
+
+def _about_printing(trial: Trial) -> Iterator[str]:
+    values = _values(trial)
+    if trial.standard.tolerances or any(each.printed is not None for each in values.values()):
+        return
+    printing = Printing.of_floats(each.values for each in values.values())
+    # One digit and no decimals are more likely hard decisions than printing.
+    if printing and (printing.decimals > 0 or printing.significant > 1):
+        printed = {name: each.printed_with(Printing.declared(printing.digits)) for name, each in values.items()}
+        if replace(trial, answers={**trial.answers, **printed}).passes:
+            yield f"Its numbers all have few digits. As printed numbers they would be right: digits={printing.digits}."
+
+
+def _about_float32(trial: Trial) -> Iterator[str]:
+    """Speak of float32 only on evidence other than the errors, which any small fault would give too."""
+    if trial.standard.precision.name != FLOAT64.name or trial.standard.tolerances:
+        return
+    values = [each.values for each in _values(trial).values()]
+    if coarsest_of(trial.question.data_types()) is not FLOAT64:
+        evidence = f"The data are {coarsest_of(trial.question.data_types()).name}, but the answers are float64"
+    elif values and all(np.array_equal(FLOAT32.rounded(each), each) for each in values):
+        evidence = "Every value is a float32 number"
+    else:
+        return
+    if replace(trial, standard=replace(trial.standard, precision=FLOAT32)).passes:
+        yield f"{evidence}. Rounding in float32 would explain the errors: if it works in that, declare precision=."
+
+
+def least_passing(passes: Callable[[Fraction], bool], amounts: Sequence[Fraction] = _POWERS_OF_TEN) -> Fraction | None:
+    """Give the least of some ascending amounts that passes, if any does."""
+    place = bisect_left(amounts, True, key=passes)
+    return amounts[place] if place < len(amounts) else None
+
+
+def passing_tolerances(trial: Trial) -> Mapping[str, float]:
+    """Give by quantity an `atol` with which an imprecise run passes, or nothing if none is found."""
+    needed = {}
+    for name, answer in _values(trial).items():
+        if not trial.comparison(name).worst.passes:
+            # An answer that is the nearest float has no error on record, but it is not exact.
+            error = trial.comparison(name).largest_error or around_nearest(answer.values).radius.max()
+            needed[name] = Tolerance(Fraction(f"{rounded_up(error):g}"))
+    trial = trial.with_tolerances(needed)
+    if not trial.passes:
+        # What is left are decisions, which follow the tolerance of the values that give them.
+        name = "distances" if isinstance(trial.question, NeighbourQuestion) else "labels"
+        amounts = [each for each in _POWERS_OF_TEN if each > needed.get(name, Tolerance()).atol]
+        atol = least_passing(lambda each: trial.with_tolerances({name: Tolerance(each)}).passes, amounts)
+        if atol is None:
+            return {}
+        needed[name] = Tolerance(atol)
+    return {name: each.floats[0] for name, each in needed.items()}
