@@ -7,8 +7,6 @@ from types import SimpleNamespace
 import numpy as np
 import pandas as pd
 import pytest
-from exactclass.quantities.distance_noise import DistanceNoise
-from exactclass.quantities.gaussian_noise import Inverse
 
 import exactclass as ec
 from exactclass.errors import InputError

@@ -25,12 +25,9 @@ class AnswerFile:
     ----------
     answers
         The labels and each quantity, under the names of `judge`'s arguments.
-    digits
-        For each quantity, the most decimals and the most significant digits shown. None if printing lost nothing.
     """
 
     answers: dict[str, Array]
-    digits: dict[str, tuple[int, int] | None]
     reading: Reading
 
 
@@ -54,11 +51,11 @@ def read_answers(arguments: argparse.Namespace, dataset: Dataset, queries: Sampl
     quantities = {quantity: columns for quantity, columns in reading.used.items() if quantity != "labels"}
     answers = {}
     for quantity, columns in quantities.items():
-        floats = sheet.floats(columns)
-        answers[quantity] = floats if len(columns) == len(dataset.training.classes) else floats[:, 0]
+        values = sheet.answers(columns)
+        answers[quantity] = values if len(columns) == len(dataset.training.classes) else values[:, 0]
     for column in reading.used.get("labels", ()):
         answers["labels"] = _labels(sheet, column, dataset)
-    return AnswerFile(answers, {quantity: sheet.digits(columns) for quantity, columns in quantities.items()}, reading)
+    return AnswerFile(answers, reading)
 
 
 def _labels(sheet: Sheet, column: int, dataset: Dataset) -> Array:

@@ -71,15 +71,6 @@ def count_up(column: Sequence[str]) -> bool:
     return any(all(cell.strip() == str(n) for n, cell in enumerate(column, first)) for first in (0, 1))
 
 
-def digits(cell: str) -> tuple[int, int]:
-    """Count the decimals and the significant digits that a number shows. Trailing zeros count."""
-    mantissa, _, exponent = with_point(cell).lower().partition("e")
-    whole, _, fraction = mantissa.lstrip("+-").partition(".")
-    # `float` takes an exponent of any length.
-    decimals = min(max(len(fraction) - float(exponent or 0), 0), MOST_DIGITS)
-    return int(decimals), max(len((whole + fraction).lstrip("0")), 1)
-
-
 def is_grouped(cell: str) -> bool:
     """Tell whether a cell spells a number with marks between its thousands."""
     return _GROUPED.fullmatch(cell.strip()) is not None

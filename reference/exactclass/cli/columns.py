@@ -1,7 +1,7 @@
 """Find columns by their names, and spot those that hold no data."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from ..errors import InputError
 from . import cells
@@ -76,11 +76,17 @@ def ignored_columns(sheet: Sheet, ignore: str | None, train: Sheet) -> dict[int,
     return dict.fromkeys(found, "named in --ignore")
 
 
-def check_ignored(ignore: str | None, train: Sheet, *others: Sheet) -> None:
-    """Refuse a name that no file has, since it may be a slip."""
+def check_ignored(ignore: str | None, train: Sheet, *others: Sheet, quantities: Collection[str] = ()) -> list[str]:
+    """Give the names that are `quantities` and no columns. Refuse any other that no file has, as it may be a slip."""
+    found = []
     for name in _names(ignore, [train, *others]):
-        if not any(_columns_named(sheet, name) for sheet in (train, *others)):
+        if any(_columns_named(sheet, name) for sheet in (train, *others)):
+            continue
+        if (quantity := name.replace("-", "_")) in quantities:
+            found.append(quantity)
+        else:
             named_column(train, name)
+    return found
 
 
 def unnamed_columns(sheet: Sheet) -> dict[int, str]:

@@ -65,9 +65,12 @@ class Problem:
         unfitted = MODELS[arguments.method](**reader.values(typed, own))
         return cls(dataset, queries, unfitted, typed, dataset.readings | {"queries": queries.reading} | reader.readings)
 
-    def fitted(self, arguments: argparse.Namespace) -> Any:
-        """Close the account of the files, once all are read, and fit."""
-        check_ignored(arguments.ignore, self.dataset.samples.sheet, *(each.sheet for each in self.readings.values()))
+    def check_ignored(self, arguments: argparse.Namespace, quantities: Collection[str] = ()) -> list[str]:
+        """Check `--ignore` once all files are read. Give the `quantities` that it names."""
+        sheets = (each.sheet for each in self.readings.values())
+        return check_ignored(arguments.ignore, self.dataset.samples.sheet, *sheets, quantities=quantities)
+
+    def fitted(self) -> Any:
         return fit_to(self.unfitted, self.dataset.training)
 
 

@@ -4,6 +4,7 @@ import argparse
 from typing import Any
 
 from ..errors import InputError
+from ..judging.answers import as_floats
 from ..judging.conventions import is_value
 from ..judging.judge import judge
 from ..judging.quantities import catalogue
@@ -18,6 +19,19 @@ from .matrices import Matrix, read_matrix
 from .model_flags import typed_options
 
 _CHOICES = ("squared", "form", "scoring")
+_OPENING = """\
+Say which of an implementation's answers on your data are right. For example:
+
+  exactclass judge train.csv queries.csv answers.csv --method lda --label species
+
+Most runs need only these:
+
+  --method METHOD   knn, lda, qda, minimum-distance or neighbours
+  --label COLUMN    the column of TRAIN that holds the labels
+  -k N              the number of neighbours
+  --atol NUMBER     the error that you accept; without it, only rounding is accepted
+  --ignore A,B      columns to leave out, or quantities not to judge
+  --json            print everything, as JSON"""
 
 
 def _in_files_of_their_own() -> dict[str, Quantity[Any]]:
@@ -27,6 +41,8 @@ def _in_files_of_their_own() -> dict[str, Quantity[Any]]:
 
 
 def add_judge_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "%(prog)s TRAIN QUERIES [ANSWERS] --method METHOD [options]"
+    parser.description, parser.formatter_class = _OPENING, argparse.RawDescriptionHelpFormatter
     fitting.add_arguments(parser)
     contents = "for each query a label, columns named p_CLASS, log_p_CLASS or score_CLASS; or its neighbours"
     parser.add_argument("answers", metavar="ANSWERS", nargs="?", help=contents)
@@ -42,11 +58,11 @@ def add_judge_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run_judge(arguments: argparse.Namespace) -> int:
-    problem, answers, digits = Problem.of(arguments), dict[str, Any](), dict[str, tuple[int, int] | None]()
+    problem, answers = Problem.of(arguments), dict[str, Any]()
     count, matrices = len(problem.queries.rows), list[tuple[str, Matrix]]()
     if arguments.answers and arguments.method in CLASSIFIERS:
         file = read_answers(arguments, problem.dataset, problem.queries)
-        answers, digits, problem.readings["answers"] = file.answers, file.digits, file.reading
+        answers, problem.readings["answers"] = file.answers, file.reading
     elif arguments.answers:
         whole = read_matrix(arguments.answers, "indices", count, arguments.decimal_comma)
         problem.readings["answers"], matrices = whole.split("distances", lambda name: name.lower().startswith("dist"))
@@ -58,20 +74,22 @@ def run_judge(arguments: argparse.Namespace) -> int:
     for name, matrix in matrices:
         if name in answers:
             raise InputError(f"the {name} are given twice")
-        answers[name], digits[name] = _arranged(name, matrix, problem, arguments.method), matrix.digits()
+        if name == "indices":
+            answers[name] = as_floats(matrix.indices(), name) - arguments.first_index
+        else:
+            answers[name] = _arranged(name, matrix, problem, arguments.method)
     if not answers:
         raise InputError("there is nothing to judge: give ANSWERS, or a flag such as --indices FILE")
-    if "indices" in answers:
-        answers["indices"] = answers["indices"] - arguments.first_index
 
     typed = typed_options(arguments, (*problem.typed, *_CHOICES))
+    ignored = problem.check_ignored(arguments, catalogue.names(with_relations=True))
     report = judge(
-        problem.fitted(arguments),
+        problem.fitted(),
         problem.queries.rows,
-        precision=arguments.precision,
         pin={name: value for name, value in typed.items() if is_value(name, value)},
-        digits=verdict_flags.digits_of(arguments, digits),
+        ignore=ignored,
         min_recall=arguments.min_recall,
+        **verdict_flags.standard_of(arguments),
         **answers,
     )
     return verdict_flags.print_report(report, arguments, problem.readings)
@@ -79,7 +97,7 @@ def run_judge(arguments: argparse.Namespace) -> int:
 
 def _arranged(name: str, matrix: Matrix, problem: Problem, method: str) -> Any:
     """Put the rows and columns of a fitted parameter in the order of the classes and features, where they are named."""
-    values, features = matrix.floats(), problem.dataset.samples.names
+    values, features = matrix.answers(), problem.dataset.samples.names
     classes, width = problem.dataset.training.classes.tolist(), problem.queries.rows.width
     if name in ("priors", "intercepts", "spread_shares"):
         return matrix.as_vector(values, None if name == "spread_shares" else classes)

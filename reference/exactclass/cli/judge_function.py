@@ -94,20 +94,19 @@ def run_judge_function(arguments: argparse.Namespace) -> int:
         arguments.values, "values", len(first) if is_for_each_row and not is_matrix_for_rows else None, comma
     )
     if function is estimation.mean or function.__module__ == distances.__name__:
-        values = file.as_vector(file.floats(), None if is_for_each_row else features)
+        values = file.as_vector(file.answers(), None if is_for_each_row else features)
     elif function.__module__ == estimation.__name__:
-        values = file.in_order(file.floats(), features, features)
+        values = file.in_order(file.answers(), features, features)
     else:
-        values = file.in_order(file.floats(), None, features if function is whitening.whitening_matrix else None)
+        values = file.in_order(file.answers(), None, features if function is whitening.whitening_matrix else None)
 
     chosen = typed_options(arguments, (*typed, *_CHOICES))
     report = judge(
         function,
         first,
         values=values,
-        precision=arguments.precision,
         pin={name: value for name, value in chosen.items() if is_value(name, value)},
-        digits=verdict_flags.digits_of(arguments, {"values": file.digits()}),
+        **verdict_flags.standard_of(arguments),
         **given,
     )
     return verdict_flags.print_report(report, arguments, readings | reader.readings | {"values": file.reading})

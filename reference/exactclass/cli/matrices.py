@@ -23,16 +23,17 @@ class Matrix:
     def names(self) -> list[str] | None:
         return [self.sheet.header[column] for column in self.columns] if self.sheet.header else None
 
-    def floats(self) -> Array:
+    def answers(self) -> Array:
         """Give answers, among which NaN and infinities may be."""
+        return self.sheet.answers(self.columns)
+
+    def indices(self) -> Array:
+        """Give answers that are whole numbers, so that their digits do not matter."""
         return self.sheet.floats(self.columns)
 
     def exact(self) -> Array:
         """Give data."""
         return self.sheet.table(self.columns).values()
-
-    def digits(self) -> tuple[int, int] | None:
-        return self.sheet.digits(self.columns)
 
     def in_order(self, values: Array, rows: Sequence[str] | None, columns: Sequence[str] | None) -> Array:
         """Reorder the values, where the file names just these rows or columns. A square's rows follow its columns."""

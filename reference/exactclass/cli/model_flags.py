@@ -55,15 +55,15 @@ class OptionReader:
         if option.form in ("word", "flag", "count") or text in option.words:
             return text
         if option.form == "number":
-            return _number(text, name)
+            return exact_number(text, name)
         if option.form == "matrix":
-            return [[_number(entry, name) for entry in row.split(",")] for row in text.split(";")]
+            return [[exact_number(entry, name) for entry in row.split(",")] for row in text.split(";")]
         if option.form == "covariance":
             return self._covariance(name, text, option)
         if "=" not in text:
-            return [_number(entry, name) for entry in text.split(",")]
+            return [exact_number(entry, name) for entry in text.split(",")]
         pairs = (pair.rpartition("=") for pair in text.split(","))
-        return {self._class_named(label) or label: _number(entry, name) for label, _, entry in pairs}
+        return {self._class_named(label) or label: exact_number(entry, name) for label, _, entry in pairs}
 
     def _covariance(self, name: str, path: str, option: Option) -> Any:
         if path != "-" and not Path(path).exists():
@@ -77,7 +77,7 @@ class OptionReader:
         return matrix.in_order(matrix.exact(), self._features, self._features)
 
 
-def _number(text: str, option: str) -> Fraction:
+def exact_number(text: str, option: str) -> Fraction:
     """Take a decimal, or a fraction such as 1/3."""
     top, slash, bottom = text.partition("/")
     try:

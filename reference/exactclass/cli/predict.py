@@ -32,7 +32,8 @@ def run_predict(arguments: argparse.Namespace) -> int:
     for name in wanted:
         if not hasattr(problem.unfitted, _METHODS[name]):
             raise InputError(f"--{name.replace('_', '-')} does not apply to --method {arguments.method}")
-    model, queries = problem.fitted(arguments), problem.queries.rows
+    problem.check_ignored(arguments)
+    model, queries = problem.fitted(), problem.queries.rows
     if arguments.method in CLASSIFIERS:
         values = {name: getattr(model, _METHODS[name])(queries) for name in wanted}
         document = _labels(model, queries)
@@ -80,7 +81,8 @@ def add_explain_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run_explain(arguments: argparse.Namespace) -> int:
     problem = Problem.of(arguments)
-    model, queries = problem.fitted(arguments), problem.queries.rows
+    problem.check_ignored(arguments)
+    model, queries = problem.fitted(), problem.queries.rows
     if not 1 <= arguments.row <= len(queries):
         raise InputError(f"--row must be from 1 to {len(queries)}")
     explanation = explained(model, queries[arguments.row - 1 : arguments.row], first_row=1)

@@ -18,7 +18,7 @@ from ..text import printable
 _QUIET_SECONDS = 0.5
 _OPTIONS_IN_MESSAGES = (
     "shrinkage|ridge|epsilon|singular|metric|unbiased|pooling|ties|squared|form|scoring|weighting|axes|digits|precision"
-    "|min_recall"
+    "|min_recall|atol|rtol"
 )
 
 
@@ -64,7 +64,11 @@ def with_flags(message: str) -> str:
         name = match[1].replace("_", "-")
         return f"--no-{name}" if match[2] == "False" else f"--{name} {match[3] or match[4] or ''}".strip()
 
-    return re.sub(rf"\b({_OPTIONS_IN_MESSAGES})=(?:(True|False)|'([\w-]+)'|(\d+))?", flag, message)
+    def by_quantity(match: re.Match[str]) -> str:
+        return match[0].translate(str.maketrans(":", "=", "{}' "))
+
+    message = re.sub(r"(?<=\batol=)\{.*?\}", by_quantity, message)
+    return re.sub(rf"\b({_OPTIONS_IN_MESSAGES})=(?:(True|False)|'([\w-]+)'|(\d+|\w+=))?", flag, message)
 
 
 class _Bars:

@@ -2,19 +2,25 @@
 
 import argparse
 from collections.abc import Collection, Mapping
+from fractions import Fraction
+from functools import partial
 from typing import Any
 
+from ..errors import InputError
 from ..judging.conventions import CONVENTIONS
 from ..judging.precision import PRECISIONS
-from ..judging.printing import Printing
 from ..judging.report import ROWS_SHOWN, Report
 from .fitting import print_document, print_readings
+from .model_flags import exact_number
 from .readings import Reading
 from .terminal import print_lines, with_flags
 
 
 def add_standard(group: Any, conventions: Collection[str]) -> None:
-    """Add the flags for the precision, the digits, and some conventions."""
+    """Add the flags for the tolerances, the precision, the digits, and some conventions."""
+    for name, kind in ("atol", "absolute"), ("rtol", "relative"):
+        explanation = f"the {kind} error that you accept; or by quantity, as in probabilities=1e-6,scores=1e-9"
+        group.add_argument(f"--{name}", type=partial(_tolerance, name), metavar="NUMBER", help=explanation)
     group.add_argument("--precision", choices=PRECISIONS, help="what the implementation computes in")
     group.add_argument("--digits", type=int, metavar="N", help="to how many digits it prints, if fewer than four")
     for name in conventions:
@@ -25,22 +31,28 @@ def add_standard(group: Any, conventions: Collection[str]) -> None:
             group.add_argument(f"--{name}", choices=values, help=f"insist on {CONVENTIONS[name].about}")
 
 
+def _tolerance(flag: str, text: str) -> Fraction | dict[str, Fraction]:
+    try:
+        if "=" not in text:
+            return exact_number(text, flag)
+        pairs = (pair.partition("=") for pair in text.split(","))
+        return {name.strip().replace("-", "_"): exact_number(amount, flag) for name, _, amount in pairs}
+    except InputError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
+
+
 def add_min_recall(group: Any) -> None:
     explanation = "let a search be approximate, if it finds this share of the neighbours"
     group.add_argument("--min-recall", type=float, metavar="SHARE", help=explanation)
 
 
 def add_all(group: Any) -> None:
-    group.add_argument("--all", action="store_true", help=f"list every wrong answer, not the first {ROWS_SHOWN}")
+    group.add_argument("--all", action="store_true", help=f"list every failing answer, not the worst {ROWS_SHOWN}")
 
 
-def digits_of(
-    arguments: argparse.Namespace, shown: Mapping[str, tuple[int, int] | None]
-) -> int | dict[str, Printing | None]:
-    """Give the digits that are declared, or else those that the files show."""
-    if arguments.digits is not None:
-        return int(arguments.digits)
-    return {name: Printing(*digits) if digits else None for name, digits in shown.items()}
+def standard_of(arguments: argparse.Namespace) -> dict[str, Any]:
+    """Give the flags of `add_standard`, but for the conventions, as arguments of `judge`."""
+    return {name: getattr(arguments, name) for name in ("atol", "rtol", "precision", "digits")}
 
 
 def print_report(report: Report, arguments: argparse.Namespace, readings: Mapping[str, Reading]) -> int:

@@ -28,6 +28,8 @@ from .trial import Trial
 from .truth import ModelTruth
 from .verdicts import Standard
 
+_BY_POSITION = ("labels", "probabilities", "log_probabilities")
+
 
 def judge(
     model: Model[Any] | Callable[..., Any],
@@ -53,7 +55,7 @@ def judge(
     model
         An exactclass model, fitted to the data that the implementation was fitted to. Or one of our functions.
     X
-        The queries, or the function's first argument.
+        The queries, or the function's first argument. Its next three may follow, as in a call of it.
     labels
         The implementation's label for each query. Any kind of answer may be left out.
     probabilities, log_probabilities
@@ -127,11 +129,18 @@ def _of_function(function: Any, X: Any, given: dict[str, Any]) -> tuple[Question
     if not any(function is each for each in known):
         kind = getattr(function, "__name__", type(function).__name__)
         raise InputError(f"model must be an exactclass model, such as ec.LDA().fit(X, y), or function; not {kind}")
+    if "values" not in given and "axes" not in given:
+        raise InputError(f"there is nothing to judge: pass your result of {function.__name__} as values=")
     source = None
-    if function is whiten and "matrix" not in given:
+    if function is whiten and not given.keys() & {"matrix", *_BY_POSITION}:
         function, source = whitening_matrix, numbers.samples(X)
     first, *others = signature(function).parameters
-    arguments = {first: X} | {name: given.pop(name) for name in others if name in given and name != "exact"}
+    # What follows X is the function's next arguments, though it arrives under the names of a model's answers.
+    following = {name: given.pop(place) for place, name in zip(_BY_POSITION, others, strict=False) if place in given}
+    named = {name: given.pop(name) for name in others if name in given and name != "exact"}
+    for name in following.keys() & named.keys():
+        raise InputError(f"{function.__name__}: {name} is given twice")
+    arguments = {first: X, **following, **named}
     choices = {"unbiased": given.pop("unbiased")} if source is not None and "unbiased" in given else {}
     try:
         signature(function).bind(**arguments)

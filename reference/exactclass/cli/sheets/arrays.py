@@ -45,6 +45,3 @@ class ArraySheet(Sheet):
 
     def floats(self, columns: Sequence[int]) -> Array:
         return self._columns(columns)
-
-    def digits(self, columns: Sequence[int]) -> None:
-        return None

@@ -50,12 +50,9 @@ class Sheet(ABC):
     def floats(self, columns: Sequence[int]) -> Array:
         """Take some columns as floats, among which NaN and infinities may be."""
 
-    @abstractmethod
-    def digits(self, columns: Sequence[int]) -> tuple[int, int] | None:
-        """Give the most decimals, and the most significant digits, that any number in some columns shows.
-
-        Give None if printing lost nothing: the file is not text, or shows all the digits that a float has.
-        """
+    def answers(self, columns: Sequence[int]) -> Array:
+        """Do the same, but give text as `Decimal`s, which show how many digits were printed."""
+        return self.floats(columns)
 
     def name_or_number(self, column: int) -> str | int:
         return self.header[column] if self.header and self.header[column] else column + 1

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from itertools import islice
 from math import isfinite
 from typing import Any, Self
 
@@ -16,7 +15,6 @@ from ...exact.rational import Rational
 from ...exact.rounding import nearest_quotient
 from ...fast.table import Table
 from ...inputs import numbers
-from ...judging.printing import Printing
 from ...progress import steps
 from .. import cells
 from .base import Sheet, naming
@@ -27,8 +25,8 @@ from .records import cut, records_of
 _THOUSANDS = re.compile(r"\s*[-+−]?[1-9]\d{0,2},\d{3}\s*")
 _USUAL = dict.fromkeys(b"0123456789+-.e ")
 _LONG_EXPONENT = re.compile(r"e[-+]?\d{3}")
+_HUGE_EXPONENT = re.compile(r"[eE][-+]?\d{4}")
 _CELLS_AT_ONCE = 2**17
-_NONZERO_AS_ONE = str.maketrans("23456789", "11111111")
 _TINY = re.compile(r"-(?<=[eE]-)\d{4}")
 
 
@@ -169,14 +167,10 @@ class TextSheet(Sheet):
         self._converted(np.flatnonzero(np.isinf(floats).any(axis=1)).tolist(), columns, _any_float)
         return floats
 
-    def digits(self, columns: Sequence[int]) -> tuple[int, int] | None:
-        records = self.rows(range(len(self)))
-        shown = set[tuple[int, int]]()
-        while block := list(islice(records, _CELLS_AT_ONCE // self.width + 1)):
-            spelled = _one_of_each_shape([record[column] for record in block for column in columns])
-            shown.update(cells.digits(cell) for cell in spelled if cells.is_number(cell))
-        printing = Printing.of_digits(shown)
-        return (printing.decimals, printing.significant) if printing else None
+    def answers(self, columns: Sequence[int]) -> Array:
+        floats = self.floats(columns)
+        spelled = (cells.with_point(record[column]) for record in self.rows(range(len(self))) for column in columns)
+        return np.fromiter(map(_as_printed, spelled, floats.flat), object, floats.size).reshape(floats.shape)
 
     def _check_decimal_marks(self, columns: Sequence[int]) -> None:
         """Refuse to guess whether 1,234 or 1.234 is a thousand and more."""
@@ -196,12 +190,10 @@ class TextSheet(Sheet):
             raise InputError(f"{seen[',']}: pass --decimal-comma, or remove the thousands separators")
 
 
-def _one_of_each_shape(spelled: list[str]) -> Iterable[str]:
-    """Thin out numbers. Those with the same exponent, and zeros in the same places, show the same digits."""
-    text = " ".join(spelled).lower()
-    each = text.split()
-    exponents = [number.partition("e")[2] for number in each]
-    return dict(zip(zip(text.translate(_NONZERO_AS_ONE).split(), exponents, strict=True), each, strict=True)).values()
+def _as_printed(cell: str, nearest: float) -> Decimal:
+    """Keep a number's digits. One whose exponent is past the limits counts as its nearest float."""
+    is_past_limits = not isfinite(nearest) or (nearest == 0 and _HUGE_EXPONENT.search(cell))
+    return Decimal.from_float(nearest) if is_past_limits else Decimal(cell)
 
 
 def _has_long_run(line: str) -> bool:

@@ -8,6 +8,7 @@ import numpy as np
 from ...exact.number import Array
 from ..precision import Precision
 from ..truth import Rows
+from . import SAFETY
 
 _ENTRIES_AT_ONCE = 2**16
 # The sums of squares of all features lose about the same, so a few are tried.
@@ -59,6 +60,8 @@ class SumErrors:
     """The typical errors of the mean and the scatter of some rows, after those are multiplied by 2^exponents.
 
     A loop is tried on the rows, since its roundings need not be random: where a few decimals recur, they share a sign.
+    What it loses counts only up to the digits that even an imprecise answer has. A loop that loses more has an
+    accumulator too short for so many rows, and is no sound code.
 
     Attributes
     ----------
@@ -94,11 +97,12 @@ class SumErrors:
             tried_squares += terms.sum(axis=1)  # NumPy adds along a row pairwise, which loses next to nothing
 
         mean, deviations = looped_mean + bias, np.sqrt(np.maximum(variances - bias**2, 0))
-        of_sum = np.maximum(abs(bias), loop.typical_error / count)
+        sizes, most_lost = np.hypot(mean, deviations), precision.imprecise / SAFETY
+        of_sum = np.maximum(np.minimum(abs(bias), most_lost * sizes), loop.typical_error / count)
         of_mean = precision.data_unit * (abs(mean) + deviations / np.sqrt(count)) + of_sum
         of_squares = np.nan_to_num(abs(squares.total - tried_squares) / tried_squares).max()
-        of_scatter = 2 * precision.unit + max(of_squares, precision.sum_unit * walk(count))
-        return cls(np.hypot(mean, deviations), of_mean, float(of_scatter))
+        of_scatter = 2 * precision.unit + max(min(of_squares, most_lost), precision.sum_unit * walk(count))
+        return cls(sizes, of_mean, float(of_scatter))
 
 
 def pooled_scatter_error(groups: list[SumErrors]) -> float:

@@ -68,7 +68,7 @@ class MostVotes(Labels[NeighbourQuestion]):
         return np.asarray(best - shares[np.arange(len(rows)), labels])
 
     def _tolerances(self, answers: Answers, standard: Standard) -> tuple[Tolerance | None, Tolerance | None]:
-        """Give that of the distances and that of the shares. The labels' own is for the distances, if they come alone."""
+        """Give that of the distances and that of the shares. Labels that come alone lend theirs to the distances."""
         is_alone = not any(name in answers for name in _SHARES)
         of_distances = standard.tolerance("distances", "indices") or (
             standard.tolerance("labels") if is_alone else None
