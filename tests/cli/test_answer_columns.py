@@ -1,7 +1,6 @@
 """Each column of answers is judged, or is left out for a sure reason, or is refused."""
 
 import json
-from decimal import Decimal
 from math import exp
 
 import numpy as np
@@ -147,24 +146,10 @@ def test_row_numbers_without_a_header_are_no_labels(run, judge):
     assert "column 1 may be row names" in run(JUDGE, answers="0,0\n1,0\n2,1\n").err
 
 
-def sheet_of(tmp_path, text):
-    (path := tmp_path / "answers.csv").write_text(text)
-    return sheets.read(str(path), sheets.Hints())
-
-
-@pytest.mark.parametrize("style", ["%.1f", "%.6f", "%.3e", "%.5E", "%g", "%.15g", "%d"])
-def test_digits_are_those_that_decimals_show(tmp_path, style):
-    rng = np.random.default_rng(0)
-    cells = [style % value for value in rng.normal(size=300) * 10.0 ** rng.integers(-30, 4, 300)]
-    shown = [Decimal(cell).as_tuple() for cell in cells]
-    expected = max(-number.exponent for number in shown), max(len(number.digits) for number in shown)
-    assert sheet_of(tmp_path, "p\n" + "\n".join(cells)).digits([0]) == expected
-
-
-def test_digits_come_from_every_row_and_only_the_columns_asked_for(tmp_path):
-    rows = ["1,0;-0,5;nan;0,5\n"] * 40_000 + ["0,000310;-12,5;inf;0,12345678901234567\n", "1,0;-0,5;nan;0,5\n"]
-    sheet = sheet_of(tmp_path, "p;log_p;odd;full\n" + "".join(rows))
-    assert [sheet.digits([column]) for column in range(4)] == [(6, 3), (1, 3), None, None]
+def test_answers_keep_the_digits_that_they_show(tmp_path):
+    (path := tmp_path / "answers.csv").write_text("p;q\n0,500;1e-99999999999999999999999\n−1,5E+3;-inf\n")
+    cells = sheets.read(str(path), sheets.Hints()).answers([0, 1])
+    assert list(map(str, cells.flat)) == ["0.500", "0", "-1.5E+3", "-Infinity"]
 
 
 def test_one_row_with_more_digits_holds_the_others_to_them(run):

@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 
@@ -40,7 +41,7 @@ def test_options(run, options, expected):
 def test_its_own_output_is_exact(run):
     answers = run(PREDICT + " --probabilities --log-probabilities", **FILES).out
     result = run(JUDGE, answers=answers)
-    assert result.status == 0 and result.out.count("3 exact") == 3
+    assert result.status == 0 and "0 of 3 labels differ, and the values are correctly rounded" in result.out
 
 
 def test_a_wrong_row_is_shown_with_both_answers_and_the_margin(run):
@@ -51,7 +52,7 @@ def test_a_wrong_row_is_shown_with_both_answers_and_the_margin(run):
 
 def test_a_convention_is_named_unless_pinned(run):
     answers = run(PREDICT + " --probabilities --unbiased", **FILES).out
-    assert "matches the unbiased divisor" in run(JUDGE, answers=answers).out
+    assert "under the unbiased divisor" in run(JUDGE, answers=answers).out
     assert run(JUDGE + " --no-unbiased").status == 1
 
 
@@ -112,3 +113,36 @@ def test_runs_as_a_module(run):
 
 def test_numbers_beyond_the_range_of_floats(run):
     assert run(PREDICT, train=TRAIN, queries="x\n1e400\n-1e400\n1e-400\n").out.split()[1:] == ["b,b", "a,a", "a,a"]
+
+
+OFF = """prediction,p_a,p_b
+a,0.999664649870,0.000335350130
+b,0.500000050000,0.499999950000
+b,0.119202922022,0.880797077978
+"""
+
+
+def test_tolerances(run):
+    result = run(JUDGE + " --ignore agreement", **FILES, answers=OFF)
+    assert result.status == 1 and result.out.startswith("IMPRECISE") and "Not judged: agreement" in result.out
+    assert run(f"{JUDGE} {re.search('--atol .*(?=[.])', result.out)[0]}").status == 0
+    # The error is exactly 5e-8, which no float is.
+    assert run(JUDGE + " --atol 5e-8").status == run(JUDGE + " --rtol probabilities=1/10000000").status == 0
+    assert run(JUDGE + " --atol 4.9999999999999999999e-8").status == 1
+    assert "must be 0 or more" in run(JUDGE + " --atol -1").err
+    assert "the quantities here are" in run(JUDGE + " --atol odds=1").err
+    with pytest.raises(SystemExit):
+        run(JUDGE + " --atol inf")
+
+
+def test_a_quantity_can_be_ignored(run):
+    result = run(JUDGE + " --ignore probabilities", **FILES, answers=OFF)
+    assert result.status == 0 and "Not judged: probabilities" in result.out
+    assert "no column 'odds'" in run(JUDGE + " --ignore odds").err
+
+
+def test_the_help_opens_with_an_example(run, capsys):
+    with pytest.raises(SystemExit):
+        run("judge --help")
+    opening = "\n".join(capsys.readouterr().out.splitlines()[:15])
+    assert "exactclass judge train.csv" in opening and "--atol" in opening

@@ -108,7 +108,7 @@ def test_headers_of_savetxt_name_the_columns(run, comments, between_names, delim
     clean = answers(run(PREDICT, train=TRAIN.replace("Müller", "0").replace("b", "1"), queries=QUERIES))
     if not comments:
         between_names = delimiter
-    options = {"comments": comments, "delimiter": delimiter, "fmt": "%.3f"}
+    options = {"comments": comments, "delimiter": delimiter, "fmt": "%.4f"}
     remarks = {"footer": "the end"} if comments else {}
     rows = np.column_stack([[kind == "b" for kind in KINDS], ROWS])
     np.savetxt("train.csv", rows, header="Flowers\nkind,length,width".replace(",", between_names), **options, **remarks)

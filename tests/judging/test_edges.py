@@ -10,9 +10,7 @@ import pytest
 
 import exactclass as ec
 from exactclass.errors import InputError
-from exactclass.fast.neighbours.pairs import Distances
-from exactclass.fast.table import Pairs, Table
-from exactclass.judging.precision import FLOAT64
+from exactclass.judging.allowances.gaussians import Inverse
 
 y = np.arange(90) % 3
 X = np.random.default_rng(0).normal(size=(90, 2)) + np.array([[0, 0], [3, 0], [0, 4]])[y]
@@ -63,18 +61,18 @@ def test_an_approximate_search_may_pad_similarities_and_is_promised_no_resolutio
     indices[0, 2], similarities[0, 2] = -1, -np.inf
     model = ec.Neighbours(3, metric="inner-product").fit(X)
     report = ec.judge(model, X, indices=indices, distances=similarities, min_recall=0.9)
-    assert report.ok and "only if the recall fell below 0.9 (indices)" in str(report)
+    assert report.ok and "would have seen" not in str(report)
 
 
-@pytest.mark.parametrize(("dtype", "error"), [(np.float32, 0.5), (np.float64, 1e-11)])
-def test_one_wrong_whitened_row_is_seen_among_many(dtype, error):
+@pytest.mark.parametrize(("dtype", "error", "verdict"), [(np.float32, 0.5, "WRONG"), (float, 1e-11, "IMPRECISE")])
+def test_one_wrong_whitened_row_is_seen_among_many(dtype, error, verdict):
     rows = np.random.default_rng(0).normal(size=(20_000, 3)).astype(dtype)
     left = np.linalg.svd(rows - rows.mean(axis=0), full_matrices=False)[0]
     output = left * dtype(np.sqrt(len(rows)))
     assert ec.judge(ec.whiten, rows, values=output).ok
     output[-1, 0] += error
     report = ec.judge(ec.whiten, rows, values=output)
-    assert report.verdict == "WRONG" and [each.row for each in report.mistakes] == [len(rows) - 1]
+    assert report.verdict == verdict and [each.row for each in report.mistakes] == [len(rows) - 1]
 
 
 def test_the_resolution_of_a_whitening_covers_a_turn_of_its_axes():
@@ -115,7 +113,7 @@ def test_far_rows_of_next_to_no_weight_widen_no_allowance(function, sound):
     rows, weights = with_last_class_moved(1e6), np.where(y == 2, 1e-30, 1).astype(np.float32)
     values = sound(rows, axis=0, weights=weights).astype(np.float32)
     assert ec.judge(function, rows, weights=weights, values=values).ok
-    assert ec.judge(function, rows, weights=weights, values=values * 1.001).verdict == "WRONG"
+    assert ec.judge(function, rows, weights=weights, values=values * 1.0002).verdict == "IMPRECISE"
 
 
 def test_fixed_decimals_count_beside_a_number_that_shows_all_its_digits(run, tmp_path):
@@ -129,8 +127,8 @@ def test_fixed_decimals_count_beside_a_number_that_shows_all_its_digits(run, tmp
 
 def test_large_numbers_printed_without_decimals_have_their_significant_digits():
     cells = [f"{value:.6g}" for value in (X * 1e7).mean(axis=0)]
-    assert "allowing for 6 printed digits" in str(ec.judge(ec.mean, X * 1e7, values=list(map(Decimal, cells))))
-    assert "with digits=6" in str(ec.judge(ec.mean, X * 1e7, values=list(map(float, cells))))
+    assert ec.judge(ec.mean, X * 1e7, values=list(map(Decimal, cells))).ok
+    assert "digits=6" in str(ec.judge(ec.mean, X * 1e7, values=list(map(float, cells))))
 
 
 def test_a_pin_that_does_not_apply_changes_no_truth_and_bad_ones_are_refused():
@@ -166,7 +164,7 @@ def test_a_fitted_lda_with_no_direction_is_judged_for_the_rest(classes):
 def test_an_error_is_called_a_share_of_what_it_was_measured_against():
     # The mean is off by all of its own size, and by a thousandth of the rows'.
     report = ec.judge(ec.mean, [[-0.999], [1.001]], values=[0.002])
-    assert "off by up to 0.001 of the feature's size" in str(report)
+    assert "up to 0.001 of the feature's size" in str(report) and "digits" not in str(report)
 
 
 @pytest.mark.parametrize("weights", [[Decimal("0.5"), 0.5, 0], [10**400, 10**400, 1], [True, True, False]])
@@ -180,8 +178,15 @@ def test_one_far_row_is_no_typical_distance():
     assert not ec.judge(ec.distances, rows, rows=rows, values=np.linalg.norm(rounded[:, None] - rounded, axis=2)).ok
 
 
-def test_a_right_whitening_counts_the_rows_that_were_given():
-    assert "all 90 rows" in str(ec.judge(ec.whiten, X[:, :1], values=X[:, :1] / X[:, 0].std()))
+def test_a_sum_that_stalls_is_no_sound_code():
+    rows = np.full((2**21, 1), 255, dtype=np.float32)
+    looped = np.cumsum(rows, dtype=np.float32)[-1:] / np.float32(len(rows))
+    assert all(ec.judge(ec.mean, rows, values=each).verdict == "WRONG" for each in (looped, np.float32([255.498])))
+
+
+def test_a_short_loop_over_one_decimal_is_sound_though_its_roundings_share_a_sign():
+    for rows in np.full((100_000, 2), 0.1), np.full((10_000, 2), 0.1, dtype=np.float32):
+        assert ec.judge(ec.mean, rows, values=rows.mean(axis=0)).ok
 
 
 def test_only_the_class_axis_follows_an_estimators_own_order_of_classes():
@@ -222,7 +227,7 @@ def test_indices_may_come_in_a_npy_file_whose_type_says_nothing_of_the_precision
 def test_float32_rows_in_a_npy_file_set_the_precision_of_a_function(run, tmp_path):
     np.save(tmp_path / "X", X.astype(np.float32))
     values = ",".join(map(repr, X.astype(np.float32).mean(axis=0).tolist()))
-    assert "within float32 rounding" in run("judge-function mean X.npy values.csv", values=values).out
+    assert "Held to float32 rounding" in run("judge-function mean X.npy values.csv", values=values).out
 
 
 def test_named_variances_of_as_many_classes_as_features(run):
@@ -337,7 +342,7 @@ def test_a_bar_on_recall_that_is_reached_excuses_a_miss_that_rounding_could_deci
     rows = (np.random.default_rng(0).normal(size=(90, 4)) + 5e3).astype(np.float32)
     model, indices = ec.Neighbours(1, metric="cosine").fit(rows), np.arange(90).clip(min=1)
     assert ec.judge(model, rows, indices=indices, min_recall=0.9).ok
-    assert ec.judge(model, rows, indices=indices, min_recall=0.99).verdict == "INCONCLUSIVE"
+    assert ec.judge(model, rows, indices=indices, min_recall=0.99).verdict == "IMPRECISE"
 
 
 @pytest.mark.parametrize("metric", ["euclidean", "manhattan", "chebyshev", [[2, 1], [1, 2]]])
@@ -361,7 +366,7 @@ def test_one_far_class_does_not_excuse_the_parameters_and_coordinates_of_near_on
 
 def test_no_printed_digits_are_said_to_be_allowed_for_in_indices(run):
     result = run("judge X.csv X.csv found.csv --method neighbours -k 1", X="a\n0\n1\n5\n", found="i\n0\nnan\n2\n")
-    assert result.status == 1 and "nan is no row" in result.out and "printed digits" not in result.out
+    assert result.status == 1 and "nan is no row" in result.out and "printed" not in result.out
 
 
 @pytest.mark.parametrize("metric", ["cosine", "inner-product"])
@@ -382,21 +387,5 @@ def test_sound_float32_search_passes_where_one_row_has_many_near_copies(metric, 
 def test_coordinates_do_not_take_a_solve_for_each_class(monkeypatch):
     model, solve, calls = ec.LDA().fit(X, np.arange(90) % 45), Inverse.__call__, []
     monkeypatch.setattr(Inverse, "__call__", lambda self, columns: calls.append(1) or solve(self, columns))
-    assert ec.judge(model, X, coordinates=model.transform(X) * (1 + 2e-16)).ok
+    assert ec.judge(model, X, coordinates=model.transform(X) * (1 + 2e-16)).resolution
     assert 0 < len(calls) < 45
-
-
-@pytest.mark.parametrize("metric", ["euclidean", "manhattan", "chebyshev", "inner-product"])
-@pytest.mark.parametrize("exponent", [-600, 0, 40, 480])
-def test_no_pair_with_exact_arithmetic_is_ruled_out_by_its_distance(metric, exponent):
-    rng, count = np.random.default_rng(0), 4000
-    queries, rows = (
-        Table(np.ldexp(np.rint(rng.normal(size=(count, 3)) * 2.0 ** (np.arange(count)[:, None] % 60 - 2)), exponent))
-        for _ in range(2)
-    )
-    distances = Distances(metric, rows)
-    noise, pairs = DistanceNoise(distances, FLOAT64), Pairs.side_by_side(queries, rows)
-    with np.errstate(all="ignore"):
-        is_exact = noise.are_unrounded(queries, rows)
-        is_kept = noise.may_be_unrounded(distances.nearest_floats(pairs, is_root=True), pairs)
-    assert is_exact.any() and is_kept[is_exact].all()

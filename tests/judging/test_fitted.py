@@ -7,12 +7,13 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
+from scipy.spatial.distance import cdist
 from sklearn.covariance import ledoit_wolf
-from sklearn.datasets import load_iris, load_wine
+from sklearn.datasets import load_breast_cancer, load_digits, load_iris, load_wine
 from sklearn.decomposition import PCA
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis, QuadraticDiscriminantAnalysis
 from sklearn.naive_bayes import GaussianNB
-from sklearn.neighbors import NearestCentroid
+from sklearn.neighbors import KNeighborsClassifier, NearestCentroid
 
 import exactclass as ec
 
@@ -45,12 +46,12 @@ def test_scikit_learn_on_iris(ours, theirs, rows):
 
 
 @pytest.mark.parametrize("name", [*HELD, "explained_variance_ratio_"])
-@pytest.mark.parametrize("factor", [np.nan, 1 + 1e-8])
-def test_each_output_is_judged(name, factor):
+@pytest.mark.parametrize(("factor", "verdict"), [(np.nan, "WRONG"), (1 + 1e-4, "WRONG"), (1 + 1e-8, "IMPRECISE")])
+def test_each_output_is_judged(name, factor, verdict):
     theirs = LinearDiscriminantAnalysis(store_covariance=True).fit(X, Y)
     own = getattr(theirs, name)
     changed = (lambda queries: own(queries) * factor) if callable(own) else own * factor
-    assert ec.judge(ec.LDA().fit(X, Y), X, fitted=copy_of(theirs, **{name: changed})).verdict == "WRONG"
+    assert ec.judge(ec.LDA().fit(X, Y), X, fitted=copy_of(theirs, **{name: changed})).verdict == verdict
 
 
 def test_what_is_free():
@@ -116,7 +117,8 @@ GAUSSIAN = {"mean": MEAN, "covariance": COVARIANCE}
 def test_functions(function, first, arguments, values, options):
     report = ec.judge(function, first, values=values, **arguments)
     assert report.ok and options.items() <= report.options.items(), report
-    assert ec.judge(function, first, values=values * (1 + 1e-9), **arguments).verdict == "WRONG"
+    assert ec.judge(function, first, values=values * (1 + 1e-9), **arguments).verdict == "IMPRECISE"
+    assert ec.judge(function, first, values=values * (1 + 1e-4), **arguments).verdict == "WRONG"
 
 
 def test_bad_arguments_of_a_function():
@@ -126,3 +128,65 @@ def test_bad_arguments_of_a_function():
         ec.judge(ec.mean, X, weights=-WEIGHTS, values=MEAN)
     with pytest.raises(ec.InputError, match=r"shape \(4, 4\)"):
         ec.judge(ec.covariance, X, values=MEAN)
+
+
+def test_the_arguments_of_a_function_may_follow_as_in_a_call_of_it():
+    assert ec.judge(ec.distances, X[:5], X, values=cdist(X[:5], X))
+    assert not ec.judge(ec.distances, X[:5], X[::-1], values=cdist(X[:5], X))
+    assert ec.judge(ec.density, X, MEAN, COVARIANCE, values=stats.multivariate_normal(MEAN, COVARIANCE).pdf(X))
+    assert ec.judge(ec.whiten, X, COVARIANCE, values=X @ COVARIANCE)
+    with pytest.raises(ec.InputError, match="result of distances as values="):
+        ec.judge(ec.distances, X, X, cdist(X, X))
+    with pytest.raises(ec.InputError, match="rows is given twice"):
+        ec.judge(ec.distances, X, X, rows=X, values=cdist(X, X))
+
+
+@pytest.mark.parametrize("name", ["coef_", "means_", "covariance_", "transform", "decision_function"])
+@pytest.mark.parametrize("change", [lambda values: values.T[:3], np.ravel, lambda values: [[1], [2, 3]]])
+def test_an_output_of_the_wrong_shape_is_wrong(name, change):
+    theirs = LinearDiscriminantAnalysis(store_covariance=True).fit(X, Y)
+    own = getattr(theirs, name)
+    changed = (lambda queries: change(own(queries))) if callable(own) else change(own)
+    report = ec.judge(ec.LDA().fit(X, Y), X, fitted=copy_of(theirs, **{name: changed}))
+    assert report.verdict == "WRONG" and "misshapen" in report.lines()[0] and name in report.mistakes[0].text
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "words"),
+    [
+        (ec.LDA(), LinearDiscriminantAnalysis(priors=[0.1, 0.1, 0.8]), "its priors are [0.1, 0.1, 0.8]"),
+        (ec.LDA(), LinearDiscriminantAnalysis("lsqr", 0.3), "its shrinkage is 0.3, but the model's shrinkage is 0"),
+        (ec.KNN(3), KNeighborsClassifier(7), "its n_neighbors is 7, but the model's k is 3"),
+        (ec.KNN(), KNeighborsClassifier(p=1), "its metric is 'manhattan'"),
+    ],
+)
+def test_options_that_differ_are_named_first(ours, theirs, words):
+    assert str(ec.judge(ours.fit(X, Y), X, fitted=theirs.fit(X, Y))).startswith(f"WRONG: {words}")
+
+
+@pytest.mark.parametrize("load", [load_iris, load_wine, load_breast_cancer])
+@pytest.mark.parametrize(
+    ("ours", "theirs"),
+    [
+        (ec.LDA(), LinearDiscriminantAnalysis("lsqr")),
+        (ec.QDA(), QuadraticDiscriminantAnalysis(tol=0, store_covariance=True)),
+        (ec.KNN(weights="distance"), KNeighborsClassifier(weights="distance", algorithm="brute")),
+    ],
+    ids=repr,
+)
+def test_lost_digits_are_not_wrong_and_pass_with_the_tolerance_that_is_named(ours, theirs, load):
+    X, y = load(return_X_y=True)
+    report = ec.judge(ours.fit(X[::2], y[::2]), X[1::2], fitted=theirs.fit(X[::2], y[::2]))
+    assert report.verdict in ("RIGHT", "IMPRECISE") and "float32" not in str(report)
+    assert ec.judge(ours, X[1::2], fitted=theirs, atol=report.passing_atol).ok
+
+
+def test_a_coefficient_that_should_be_0_has_an_error_of_finite_size():
+    X, y = load_digits(return_X_y=True)
+    model = ec.LDA(singular="standardised-pseudo-inverse").fit(X, y)
+    coefficients = model.coef_.copy()
+    coefficients[3, 0] = 3e-17  # the first pixel is always blank
+    assert ec.judge(model, X[:1], coefficients=coefficients).ok
+    coefficients[3, 0] = 1
+    report = ec.judge(model, X[:1], coefficients=coefficients)
+    assert report.verdict == "WRONG" and "inf" not in str(report)

@@ -1,5 +1,5 @@
 import json
-from decimal import Decimal
+from decimal import Decimal, Inexact, localcontext
 
 import numpy as np
 import pandas as pd
@@ -42,14 +42,25 @@ def test_timestamps_separate_the_solvers():
 
 def test_each_verdict_on_a_label():
     report = ec.judge(LINE, [[3], [3], [3 + 1e-15], [3 + 1e-9], [0]], ["a", "b", "a", "a", "c"])
-    assert report.verdicts.tolist() == ["exact", "exact", "rounding", "wrong", "wrong"]
+    assert report.verdicts.tolist() == ["exact", "exact", "rounding", "imprecise", "wrong"]
     near, unknown = report.mistakes
     assert (near.row, near.theirs, near.right, near.margin) == (3, "a", ["b"], 4 * (3 + 1e-9 - 3))
     assert unknown.margin is None and not report
 
 
+def test_the_type_of_the_data_counts_only_if_the_answers_have_none():
+    rows = X.astype(np.float32)
+    model = ec.LDA().fit(rows, Y)
+    narrow = LinearDiscriminantAnalysis().fit(rows, Y).predict_proba(rows)
+    report = ec.judge(model, rows, probabilities=narrow.astype(float))
+    assert not report.ok and report.precision == "float64" and "The data are float32" in str(report)
+    assert all(ec.judge(model, rows, probabilities=narrow.astype(kind)).ok for kind in ("<f4", ">f4"))
+    assert ec.judge(ec.LDA().fit(X.astype(np.float16), Y), X.astype(np.float16), Y).precision == "float32"
+
+
 def test_precision_follows_the_dtype_or_is_named():
-    assert "at precision float32" in str(ec.judge(LINE, [[3 + 2.0**-21]], ["a"]))
+    report = ec.judge(LINE, [[3 + 2.0**-23]], ["a"])
+    assert report.verdict == "IMPRECISE" and "float32" not in str(report)
     assert ec.judge(LINE, [[3 + 2.0**-21]], ["a"], precision="float32").ok
     assert ec.judge(LINE, np.float32([[3 + 2.0**-21]]), ["a"]).ok
     assert judged(ec.LDA(), LinearDiscriminantAnalysis(), X.astype(np.float32), Y).ok
@@ -58,14 +69,14 @@ def test_precision_follows_the_dtype_or_is_named():
 @pytest.mark.parametrize("model", [ec.LDA(), ec.QDA(), ec.KNN(), ec.MinimumDistance()], ids=repr)
 def test_input_beyond_the_precision_is_inconclusive_and_does_not_pass(model):
     report = ec.judge(model.fit(X + 1.7e9, Y), X + 1.7e9, np.zeros(150, dtype=int), precision="float32")
-    assert report.counts == {"exact": 50, "rounding": 0, "inconclusive": 100, "wrong": 0}
+    assert report.counts == {"exact": 50, "rounding": 0, "inconclusive": 100, "imprecise": 0, "wrong": 0}
     assert not report.ok and str(report).startswith("INCONCLUSIVE")
 
 
 def test_one_convention_has_to_explain_the_whole_run():
     model, unbiased = ec.LDA().fit(X, Y), ec.LDA(unbiased=True).fit(X, Y)
     report = ec.judge(model, X, probabilities=unbiased.predict_proba(X))
-    assert report.ok and report.options["unbiased"] and "matches the unbiased divisor" in str(report)
+    assert report.ok and report.options["unbiased"] and "under the unbiased divisor" in str(report)
     assert not ec.judge(
         model, X, probabilities=np.vstack([unbiased.predict_proba(X[:75]), model.predict_proba(X[75:])])
     ).ok
@@ -73,6 +84,7 @@ def test_one_convention_has_to_explain_the_whole_run():
         pinned = ec.judge(model, X, probabilities=unbiased.predict_proba(X), pin=pin)
         assert not pinned.ok and "would be right under the unbiased divisor" in str(pinned)
     assert not ec.judge(unbiased, X, probabilities=model.predict_proba(X)).ok
+    assert not ec.judge(ec.LDA(unbiased=False).fit(X, Y), X, probabilities=unbiased.predict_proba(X)).ok
 
 
 def test_pooling_by_priors_is_named():
@@ -94,7 +106,7 @@ def test_printed_digits_count():
     for style in ".6f", ".6g":
         assert ec.judge(model, X, probabilities=[[Decimal(format(p, style)) for p in row] for row in truth]).ok
     assert not ec.judge(model, X, probabilities=[[Decimal(f"{p:.4f}00") for p in row] for row in truth]).ok
-    assert "with digits=4" in str(ec.judge(model, X, probabilities=truth.round(4)))
+    assert "digits=4" in str(ec.judge(model, X, probabilities=truth.round(4)))
     assert ec.judge(model, X, probabilities=truth.round(4), digits=4).ok
 
 
@@ -104,7 +116,7 @@ def test_probabilities_in_every_layout():
     assert not ec.judge(LINE, [[2.5], [4]], probabilities=truth[:, 0]).ok
     assert ec.judge(LINE, [[2.5], [4]], probabilities=pd.DataFrame(truth[:, ::-1], columns=["b", "a"])).ok
     report = ec.judge(LINE, [[2.5], [4]], probabilities=[[np.nan, truth[0, 1]], truth[1] + [1e-9, -1e-9]])
-    assert report.counts["wrong"] == 2
+    assert report.verdicts.tolist() == ["wrong", "imprecise"]
     assert json.loads(json.dumps(report.as_dict(), allow_nan=False))["mistakes"][0]["theirs"] == "NaN"
 
 
@@ -147,3 +159,47 @@ def test_only_our_models_judge():
 def test_a_convention_that_is_undefined_is_not_tried():
     report = ec.judge(ec.LDA(ridge=1).fit([[0], [2]], [0, 1]), [[0]], [1])
     assert report.verdicts.tolist() == ["wrong"] and not report.options["unbiased"]
+
+
+def test_the_callers_decimal_context_changes_nothing():
+    model = ec.LDA().fit(X, Y)
+    truth = model.predict_proba(X)
+    cells = [[[Decimal(f"{p:.12f}") for p in row] for row in each] for each in (truth, truth * (1 - 1e-7))]
+    with localcontext(prec=3, traps=[Inexact]):
+        assert [ec.judge(model, X, probabilities=each).verdict for each in cells] == ["RIGHT", "IMPRECISE"]
+        assert ec.judge(model, X, probabilities=cells[1], atol=Decimal("1.00001e-7")).ok
+        assert not ec.judge(model, X, probabilities=cells[1], atol=Decimal("0.99999e-7")).ok
+
+
+@pytest.mark.parametrize(
+    "spelled",
+    [
+        lambda p, column: f"{p:.9f}" if p > 1e-4 else f"{p:.5E}",  # as a spreadsheet shows them
+        lambda p, column: f"{p:.{5 + 3 * column}e}",  # as R's `print` does
+    ],
+)
+def test_each_column_or_cell_may_be_printed_to_another_length(spelled):
+    model = ec.LDA().fit(X, Y)
+    for factor, passes in (1, True), (1 - 2e-8, False):
+        rows = model.predict_proba(X) * factor
+        cells = [[Decimal(spelled(p, column)) for column, p in enumerate(row)] for row in rows]
+        assert ec.judge(model, X, probabilities=cells).ok == passes
+
+
+def test_only_data_that_show_that_they_were_cut_short_get_an_allowance_for_it():
+    def judged(rows, written):
+        distances = np.linalg.norm(rows[:, None] - rows, axis=2)
+        return ec.judge(ec.distances, written, written, values=distances)
+
+    rows = X / 3 + 100
+    assert judged(rows, np.char.mod("%.15g", rows).astype(float)).ok
+    # No float of this size needs a 17th digit, so 16 digits say nothing.
+    rows = np.random.default_rng(0).uniform(9e8, 9.9e8, size=(50, 2))
+    assert "last digits of the data" not in str(judged(rows, rows))
+
+
+@pytest.mark.parametrize("classes", [["double", "single", "triple"], ["columns", "dtype", "name"]])
+def test_a_class_may_be_named_as_an_attribute_of_arrays(classes):
+    model = ec.LDA().fit(X, np.array(classes)[Y])
+    frame = pd.DataFrame(model.predict_proba(X), columns=classes)
+    assert ec.judge(model, X, probabilities=frame[classes[::-1]]).ok

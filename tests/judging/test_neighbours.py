@@ -83,6 +83,8 @@ def test_no_tie_is_split_where_floats_are_exact(dtype):
     ("answers", "message"),
     [
         ({"indices": [[0, 1]]}, "as k is 3"),
+        ({"indices": [[0, 1, 2, 3]]}, "as k is 3"),
+        ({"indices": [[0, 1, 2, 3]], "distances": [[1, 1, 2]], "min_recall": 0.5}, "the shape of the indices"),
         ({"indices": [[0, 1, 2.5]]}, "whole numbers"),
         ({"labels": [0]}, "there are no labels"),
         ({"distances": [[1, 1, 2]], "min_recall": 0.5}, "needs indices"),
@@ -92,3 +94,64 @@ def test_no_tie_is_split_where_floats_are_exact(dtype):
 def test_bad_answers(answers, message):
     with pytest.raises(ec.InputError, match=message):
         ec.judge(LINE, [[0]], **answers)
+
+
+def test_the_order_of_a_list_is_reported_but_does_not_fail_a_recall():
+    report = ec.judge(LINE, [[0]] * 4, indices=[[0, 1, 2], [2, 1, 0], [5, 0, 1], [0, 5, -1]], min_recall=0.75)
+    assert report.verdicts.tolist() == ["exact"] + ["approximate"] * 3
+    assert report.recalls.tolist() == [1, 1, 2 / 3, 1 / 3]
+    assert report.lines(first_row=1)[:2] == [
+        "RIGHT: the recall is 0.75; 3 of 4 lists of neighbours differ, and the largest margin is 4 in distance.",
+        "  Recall: 0.75. It is full for 2 of 4 queries. The worst is row 4, with 1 of 3. Lists out of order: 2.",
+    ]
+    facts = {"worst_query": {"row": 3, "recall": 1 / 3}, "full_recall": 0.5, "lists_out_of_order": 2}
+    assert facts.items() <= report.as_dict().items()
+    assert ec.judge(LINE, [[0]], indices=[[2, 1, 0]], min_recall=1).ok
+    assert not ec.judge(LINE, [[0]], indices=[[0, 1, 6]], min_recall=0).ok
+
+
+@pytest.mark.parametrize("length", [5, 6, 30])
+def test_the_recall_of_k_among_more_candidates(length):
+    true, coarse = cdist(QUERIES, ROWS), cdist(QUERIES, ROWS.round())
+    indices, model = np.argsort(coarse)[:, :length], ec.Neighbours(5).fit(ROWS)
+    found = [len({*theirs} & {*ours}) for theirs, ours in zip(indices, np.argsort(true)[:, :5], strict=True)]
+    recall = sum(found) / 150
+    report = ec.judge(model, QUERIES, indices=indices, min_recall=recall)
+    assert report.ok and report.recall == recall and (report.recalls * 5).tolist() == found
+    assert recall == 1 or not ec.judge(model, QUERIES, indices=indices, min_recall=recall + 1e-9).ok
+
+    given = {"indices": indices, "distances": np.take_along_axis(coarse, indices, 1), "min_recall": 0.1}
+    error = abs(np.take_along_axis(coarse - true, indices, 1)).max()
+    assert ec.judge(model, QUERIES, **given, atol=1.001 * error).ok
+    assert not ec.judge(model, QUERIES, **given, atol=0.999 * error).ok and not ec.judge(model, QUERIES, **given).ok
+
+
+def test_candidates_may_be_padded_and_tied_ones_fill_only_their_places():
+    lists = [[5, 4, 3, 2, 0], [-1, 1, -1, 0, 4], [-1, -1, -1, -1, 5]]
+    assert ec.judge(LINE, [[0]] * 3, indices=lists, min_recall=0.5).recalls.tolist() == [2 / 3, 1, 0]
+    assert "row 5 is repeated" in str(ec.judge(LINE, [[0]], indices=[[0, 1, 2, 5, 5]], min_recall=0.5))
+
+
+def test_a_recall_is_a_floor_in_any_precision():
+    rows = np.float16([[1], [1.001], [5]])
+    assert not ec.judge(ec.Neighbours(1).fit(rows), np.float16([[0]]), indices=[1], min_recall=0.5, precision="float16")
+
+
+def test_a_graph_of_the_training_rows():
+    theirs = NearestNeighbors(n_neighbors=4, algorithm="kd_tree").fit(ROWS)
+    distances, indices = theirs.kneighbors()
+    for model in ec.Neighbours(4).fit(ROWS), ec.KNN(4).fit(ROWS, np.arange(300) % 2):
+        assert ec.judge(model, indices=indices, distances=distances).ok and ec.judge(model, fitted=theirs).recall == 1
+    report = ec.judge(model, indices=theirs.kneighbors(ROWS, 5)[1], min_recall=0.5)
+    assert not report.ok and "is not its own neighbour" in str(report) and "training rows as the queries" in str(report)
+
+
+def test_in_a_graph_a_duplicate_is_a_neighbour_and_the_row_itself_is_not():
+    model = ec.Neighbours(1).fit([[0], [0], [0], [4], [9]])
+    assert ec.judge(model, indices=[2, 0, 1, 2, 3], distances=[0, 0, 0, 4, 5]).ok
+    report = ec.judge(model, indices=[0, 3, 1, 2, 3])
+    assert report.verdicts.tolist() == ["wrong"] * 2 + ["exact"] * 3 and report.recall == 0.6
+    with pytest.raises(ec.InputError, match="only 1 others"):
+        ec.judge(ec.Neighbours(2).fit([[0], [1]]), indices=[[1, 0], [0, 1]])
+    with pytest.raises(ec.InputError, match="X is missing"):
+        ec.judge(ec.LDA().fit(ROWS, np.arange(300) % 2), labels=[0])

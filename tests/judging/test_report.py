@@ -1,7 +1,5 @@
 """What a report says, and where its verdicts change."""
 
-from decimal import Decimal
-
 import numpy as np
 import pytest
 from scipy.special import expit
@@ -21,8 +19,10 @@ def test_the_reported_allowance_is_where_the_verdict_changes(kind, side):
 
     (mistake,) = judged(0.1).mistakes
     assert (mistake.label, mistake.right, mistake.margin) == ("b", pytest.approx(truth), pytest.approx(0.1))
-    verdicts = [judged(share * mistake.allowance).verdicts.item() for share in (0.249, 0.251, 0.999, 1.001)]
-    assert verdicts == ["rounding", "inconclusive", "inconclusive", "wrong"]
+    verdicts = [judged(share * mistake.allowance).verdicts.item() for share in (0.999, 1.001)]
+    assert verdicts == ["rounding", "imprecise"]
+    size = max(abs(truth), 1)
+    assert [judged(share * size).verdict for share in (0.000999, 0.001001)] == ["IMPRECISE", "WRONG"]
 
 
 def test_the_text():
@@ -30,20 +30,34 @@ def test_the_text():
         LINE, [[3], [4], [0], [3]], ["a", "a", "c", "b"], [[0.5, 0.5], [0.02, 0.98], [1, 0], [0.375, 0.5]], digits=2
     )
     assert report.lines(first_row=1, limit=None) == [
-        "WRONG: 3 of 4 rows are off by more than float64 rounding explains.",
-        "  labels: 2 exact, 2 wrong; off by up to 4 in log-odds; in 2 of them all classes tie, so any label is right",
-        "  probabilities: 1 exact, 2 rounding, 1 wrong (allowing for 2 printed digits); off by up to 0.125",
-        "  agreement: 3 exact, 1 wrong; off by up to 0.96",
-        "  row 2: answered 'a', should be 'b': score margin 4",
-        "  row 2: answered 'a', but its own probabilities favour 'b', by 0.96",
+        "WRONG: 2 of 4 labels differ, and the probabilities are off by up to 0.13.",
+        "  Held to float64 rounding.",
+        "  labels: 2 exact, 2 wrong; margins up to 4 in score; in 2 of them all classes tie, so any label is right",
+        "  probabilities: 3 right, 1 wrong; off by up to 0.13; the last printed digit is allowed for",
+        "  agreement: 3 right, 1 wrong; off by up to 0.96",
         "  row 3: answered 'c', should be 'a': that is not a class",
         "  row 4: probability of 'a' is 0.375, should be 0.5: off by 0.125, where rounding explains 0.005",
+        "  row 2: answered 'a', but its own probabilities favour 'b', by 0.96",
+        "  row 2: answered 'a', should be 'b': score margin 4",
     ]
     assert [mistake["row"] for mistake in report.as_dict(first_row=5)["mistakes"]] == [6, 6, 7, 8]
     assert report.as_dict()["mistakes"][0]["row"] == 1
-    lines = str(ec.judge(LINE, [[4]] * 13, ["a"] * 13)).splitlines()
-    assert lines[-2:] == ["  row 9: answered 'a', should be 'b': score margin 4", "  and 3 more wrong answers"]
-    assert "printed" not in str(ec.judge(LINE, [[3]], probabilities=[[Decimal("0.5")] * 2]))
+
+
+def test_only_the_worst_rows_are_shown():
+    lines = ec.judge(LINE, np.arange(4, 17)[:, None], ["a"] * 13).lines()
+    assert [line.split(":")[0] for line in lines[3:]] == [*(f"  row {row}" for row in range(12, 7, -1)), "  and 8 more"]
+
+
+def test_the_text_of_a_run_that_is_imprecise_and_of_one_that_is_right():
+    assert ec.judge(LINE, [[3]], probabilities=[0.5 + 2**-30]).lines()[:2] == [
+        "IMPRECISE: the probabilities are off by up to 9.3e-10.",
+        "  What fails is still good to six digits. It would pass with atol=1e-09.",
+    ]
+    assert ec.judge(LINE, [[3]], probabilities=[0.5 + 2**-30], atol=1e-9).lines() == [
+        "RIGHT: the probabilities are off by up to 9.3e-10.",
+        "  Held to atol=1e-09.",
+    ]
 
 
 def test_a_near_tie_lets_either_row_vote_but_allows_no_other_share():

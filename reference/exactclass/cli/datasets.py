@@ -15,6 +15,7 @@ from . import cells, sheets
 from .columns import unnamed_columns
 from .matrices import require_rows
 from .readings import Reading
+from .row_checks import require_same_order
 from .samples import Samples, read_samples
 from .sheets import Hints, Sheet
 from .sheets.records import is_remark
@@ -38,7 +39,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--queries-header", action=argparse.BooleanOptionalAction, help="the same, for the queries alone"
     )
-    group.add_argument("--decimal-comma", action="store_true", help="read 1,234 as 1.234")
+    mark = group.add_mutually_exclusive_group()
+    mark.add_argument("--decimal-comma", action="store_const", const=True, help="1,234 is a little over 1")
+    mark.add_argument(
+        "--decimal-point", dest="decimal_comma", action="store_const", const=False, help="1.234 is a little over 1"
+    )
     group.add_argument("--verbatim-labels", action="store_true", help="let NA be a label, and a differ from A")
 
 
@@ -74,6 +79,7 @@ def read_training(path: str, arguments: argparse.Namespace) -> Dataset:
         return Dataset(samples, replace(Training.unlabelled(samples.rows), names=names), None, readings)
     if samples.label is None:
         readings["labels"] = _label_file(arguments.labels, len(samples.rows))
+        require_same_order(readings["labels"], samples.reading)
     labelled = readings.get("labels", readings["train"])
     sheet, [column] = labelled.sheet, labelled.used["labels"]
     training = Training(samples.rows, *_classes(sheet, column, arguments.verbatim_labels), names)

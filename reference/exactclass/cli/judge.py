@@ -17,6 +17,7 @@ from .class_columns import PREFIXES
 from .fitting import Problem
 from .matrices import Matrix, read_matrix
 from .model_flags import typed_options
+from .row_checks import require_same_order
 
 _CHOICES = ("squared", "form", "scoring")
 _OPENING = """\
@@ -66,9 +67,13 @@ def run_judge(arguments: argparse.Namespace) -> int:
     elif arguments.answers:
         whole = read_matrix(arguments.answers, "indices", count, arguments.decimal_comma)
         problem.readings["answers"], matrices = whole.split("distances", lambda name: name.lower().startswith("dist"))
+    if arguments.answers:
+        require_same_order(problem.readings["answers"], problem.queries.reading)
     for flag, quantity in _in_files_of_their_own().items():
         if path := getattr(arguments, flag):
             matrix = read_matrix(path, quantity.name, None if quantity.attributes else count, arguments.decimal_comma)
+            if quantity.is_per_query:
+                require_same_order(matrix.reading, problem.queries.reading)
             matrices.append((quantity.name, matrix))
             problem.readings[quantity.name] = matrix.reading
     for name, matrix in matrices:

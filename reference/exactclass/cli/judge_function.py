@@ -15,6 +15,7 @@ from .fitting import require_one_standard_input
 from .matrices import read_matrix
 from .model_flags import OptionReader, add_options, typed_options
 from .query_files import read_queries
+from .row_checks import require_same_order
 
 _OF_ROWS: list[Any] = [
     *(estimation.mean, estimation.covariance, estimation.pooled_covariance, pairwise.distances),
@@ -82,6 +83,8 @@ def run_judge_function(arguments: argparse.Namespace) -> int:
     for name, path in paths.items():
         matrix = read_matrix(path, name, len(first) if name == "weights" else None, comma)
         readings[name] = matrix.reading
+        if name == "weights":
+            require_same_order(matrix.reading, readings["train"])
         if name in ("mean", "weights"):
             given[name] = matrix.as_vector(matrix.exact(), features if name == "mean" else None)
         else:
@@ -93,6 +96,8 @@ def run_judge_function(arguments: argparse.Namespace) -> int:
     file = read_matrix(
         arguments.values, "values", len(first) if is_for_each_row and not is_matrix_for_rows else None, comma
     )
+    if is_for_each_row and len(file.sheet) == len(first):
+        require_same_order(file.reading, readings.get("queries", readings["train"]))
     if function is estimation.mean or function.__module__ == distances.__name__:
         values = file.as_vector(file.answers(), None if is_for_each_row else features)
     elif function.__module__ == estimation.__name__:

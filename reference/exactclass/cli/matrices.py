@@ -65,7 +65,7 @@ def _order(names: Sequence[str] | None, wanted: Sequence[str] | None) -> list[in
     return [keys.index(key) for key in wanted_keys] if is_match else None
 
 
-def read_matrix(path: str, role: str, rows: int | None = None, decimal_comma: bool = False) -> Matrix:
+def read_matrix(path: str, role: str, rows: int | None = None, decimal_comma: bool | None = None) -> Matrix:
     """Read a file of `role`, such as "distances". If `rows` is known, it settles whether 0, 1, 2 is a header."""
     sheet = sheets.read(path, Hints(rows=rows), decimal_comma)
     if rows is not None:

@@ -41,7 +41,7 @@ class OptionReader:
 
     def __init__(
         self,
-        decimal_comma: bool = False,
+        decimal_comma: bool | None = None,
         features: Sequence[str] | None = None,
         class_named: Callable[[str], str | None] = str,
     ) -> None:

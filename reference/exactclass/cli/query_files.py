@@ -6,6 +6,7 @@ from collections import Counter
 from ..errors import InputError
 from . import cells, sheets
 from .columns import find_column, ignored_columns, listed, unnamed_columns
+from .row_checks import refuse_totals
 from .samples import Samples, counters
 from .sheets import Hints, Sheet
 
@@ -31,6 +32,7 @@ def read_queries(path: str, arguments: argparse.Namespace, train: Samples) -> Sa
         features, label = _by_position(sheet, [column for column in own if column not in left_out], train)
     left_out = dict.fromkeys(range(sheet.width), "not a feature") | left_out
     queries = Samples(sheet, features, None, sheet.table(features), left_out)
+    refuse_totals(sheet, features, queries.rows.floats)
     if label is not None:
         _check_labels(queries, label, train)
     return queries

@@ -11,6 +11,7 @@ from ..fast.table import Table
 from . import cells, sheets
 from .columns import ignored_columns, is_identifier, named_column, named_columns, unnamed_columns
 from .readings import Reading
+from .row_checks import refuse_totals
 from .sheets import Hints, Sheet
 
 # Fewer rows than this may count 1, 2, 3 by chance.
@@ -66,6 +67,7 @@ def read_samples(path: str, label_name: str | None, arguments: argparse.Namespac
                 "which is not a number. If that column is not a feature, leave it out with --ignore"
             )
     rows = sheet.table(features)
+    refuse_totals(sheet, features, rows.floats)
     if not chosen and len(features) > 1:
         for place in counters(rows.floats):
             raise _identifier_error(sheet, features[place], "only counts the rows")

@@ -75,4 +75,5 @@ def closed(convention: Mapping[str, Any]) -> set[str]:
 
 def described(convention: Mapping[str, Any]) -> str:
     """Name a convention in words."""
-    return " and ".join(CONVENTIONS[name].values[value] for name, value in convention.items())
+    *others, last = [CONVENTIONS[name].values[value] for name, value in convention.items()] or [""]
+    return f"{', '.join(others)} and {last}" if others else last

@@ -31,7 +31,7 @@ def hints(search: Search, is_precision_declared: bool) -> Iterator[str]:
         return
     if allowance := max(each.wider_allowance for each in trial.comparisons.values()):
         name = trial.standard.precision.name
-        yield f"The tolerance is too tight for sound {name} code, whose rounding errors can reach {allowance:.1g} here."
+        yield f"The tolerance is tighter than rounding, which can move sound {name} code by {allowance:.1g} here."
     if trial.worst.fails:
         yield from _about_indices(trial)
         yield from _about_printing(trial)
@@ -44,6 +44,10 @@ def _values(trial: Trial) -> dict[str, Answer]:
 
 
 def _about_indices(trial: Trial) -> Iterator[str]:
+    if "indices" in trial.answers and isinstance(trial.question, NeighbourQuestion) and trial.question.is_graph:
+        lists = trial.answers["indices"].values
+        if (lists == np.arange(len(lists))[:, None]).any(axis=1).mean() > 1 / 2:
+            yield "Most lists hold their own row. If that is meant, give the training rows as the queries."
     if "indices" in trial.answers and (indices := trial.answers["indices"].values).min() > 0:
         counted_from_one = replace(trial, answers={**trial.answers, "indices": Answer(indices - 1)})
         if not trial.comparison("indices").worst.passes and counted_from_one.comparison("indices").worst.passes:
@@ -55,11 +59,17 @@ def _about_printing(trial: Trial) -> Iterator[str]:
     if trial.standard.tolerances or any(each.printed is not None for each in values.values()):
         return
     printing = Printing.of_floats(each.values for each in values.values())
+
+    def passes_as(printing: Printing) -> bool:
+        printed = {name: each.printed_with(printing) for name, each in values.items()}
+        return replace(trial, answers={**trial.answers, **printed}).passes
+
     # One digit and no decimals are more likely hard decisions than printing.
-    if printing and (printing.decimals > 0 or printing.significant > 1):
-        printed = {name: each.printed_with(Printing.declared(printing.digits)) for name, each in values.items()}
-        if replace(trial, answers={**trial.answers, **printed}).passes:
-            yield f"Its numbers all have few digits. As printed numbers they would be right: digits={printing.digits}."
+    if not printing or (printing.decimals == 0 and printing.significant == 1):
+        return
+    # `digits` does not say whether it counts decimals, so it may excuse more than the format that is seen.
+    if passes_as(replace(printing, is_declared=True)) and passes_as(Printing.declared(printing.digits)):
+        yield f"Its numbers all have few digits. As printed numbers they would be right: digits={printing.digits}."
 
 
 def _about_float32(trial: Trial) -> Iterator[str]:

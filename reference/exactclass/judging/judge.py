@@ -33,7 +33,7 @@ _BY_POSITION = ("labels", "probabilities", "log_probabilities")
 
 def judge(
     model: Model[Any] | Callable[..., Any],
-    X: Any,
+    X: Any = None,
     labels: Any = None,
     probabilities: Any = None,
     log_probabilities: Any = None,
@@ -55,7 +55,8 @@ def judge(
     model
         An exactclass model, fitted to the data that the implementation was fitted to. Or one of our functions.
     X
-        The queries, or the function's first argument. Its next three may follow, as in a call of it.
+        The queries, or the function's first argument. Its next three may follow, as in a call of it. Without
+        queries, `indices` and `distances` are each training row's neighbours among the other rows.
     labels
         The implementation's label for each query. Any kind of answer may be left out.
     probabilities, log_probabilities
@@ -79,7 +80,8 @@ def judge(
     ignore : names
         Quantities of `fitted` to leave out.
     min_recall : number from 0 to 1
-        Lets a search be approximate, if it finds at least this share of the neighbours.
+        Lets a search be approximate, if it finds at least this share of the neighbours. Its lists may then be in any
+        order, and may hold more than k candidates.
     **more
         Other answers: `scores`, `indices`, `distances`, `means`, `priors`, `covariances`, `coefficients`, `intercepts`,
         `coordinates` and `spread_shares`. For a function, `values` and the function's other arguments.
@@ -95,7 +97,7 @@ def judge(
     """
     given = {"labels": labels, "probabilities": probabilities, "log_probabilities": log_probabilities, **more}
     given = {name: values for name, values in given.items() if values is not None}
-    question, pinned = _of_model(model, X) if isinstance(model, Model) else _of_function(model, X, given)
+    question, pinned = _of_model(model, X, min_recall) if isinstance(model, Model) else _of_function(model, X, given)
     ignored = {
         one_of(name, "ignore", catalogue.names(True)) for name in ([ignore] if isinstance(ignore, str) else ignore)
     }
@@ -117,9 +119,9 @@ def judge(
     return Report(search, search.best, precision is not None, tuple(reading.not_judged), tuple(reading.differing))
 
 
-def _of_model(model: Model[Any], X: Any) -> tuple[Question, set[str]]:
+def _of_model(model: Model[Any], X: Any, min_recall: float | None) -> tuple[Question, set[str]]:
     """Give the question, and the conventions that the user has set."""
-    question = model_question(model, X)
+    question = model_question(model, X, takes_candidates=min_recall is not None)
     return question, set(question.truth.chosen)
 
 
@@ -129,6 +131,8 @@ def _of_function(function: Any, X: Any, given: dict[str, Any]) -> tuple[Question
     if not any(function is each for each in known):
         kind = getattr(function, "__name__", type(function).__name__)
         raise InputError(f"model must be an exactclass model, such as ec.LDA().fit(X, y), or function; not {kind}")
+    if X is None:
+        raise InputError(f"X is missing: pass the first argument of {function.__name__}")
     if "values" not in given and "axes" not in given:
         raise InputError(f"there is nothing to judge: pass your result of {function.__name__} as values=")
     source = None
@@ -206,6 +210,9 @@ class _Reading:
     def checked_answers(self) -> Answers:
         if not self._answers and not self.misshapen:
             raise InputError(f"there is nothing to judge: pass {' or '.join(list(self.known)[:2])}, or fitted")
+        shapes = [self._answers[name].values.shape for name in ("indices", "distances") if name in self._answers]
+        if len(set(shapes)) > 1:
+            raise InputError(f"distances must have the shape of the indices, {shapes[0]}, not {shapes[1]}")
         if "labels" in self._answers and isinstance(self._question, ModelQuestion):
             _require_some_class(self._question, self._answers["labels"])
         return self._answers

@@ -134,13 +134,25 @@ def _largest_in_group(values: Array, groups: Array) -> Array:
     return np.asarray(largest[groups])
 
 
+@quietly
 def data_error(rows: Rows) -> float:
     """Give the typical relative error of data that show 15 or 16 digits, as R and spreadsheets write floats, or else 0.
 
     Writing d digits moves a number by up to half of 10^(1 − d) times itself.
     """
-    sample = np.unique(rows.floats[:: rows.floats.size // _DATA_TRIED + 1])
-    lengths = [_shortest_digits(number)[1] for number in sample[np.isfinite(sample)].astype(np.float64).tolist()]
+    sample = np.unique(abs(rows.floats[:: rows.floats.size // _DATA_TRIED + 1].astype(np.float64)))
+    lengths = []
+    for number in sample[np.isfinite(sample)].tolist():
+        lengths.append(_shortest_digits(number)[1])
+        if lengths[-1] >= _ALL_DIGITS:
+            return 0
     longest = max(lengths, default=0)
-    is_by_chance = are_floats(rows) and lengths.count(longest) < _LEAST_CUT_FLOATS
-    return 10.0 ** (1 - longest) / 4 if _MOST_CUT_DIGITS < longest < _ALL_DIGITS and not is_by_chance else 0
+    if longest <= _MOST_CUT_DIGITS:
+        return 0
+    if are_floats(rows):
+        # A float shows that it was cut only if most floats of its size need more digits, and if it is no float32.
+        own = sample[: len(lengths)][np.equal(lengths, longest)]
+        tells = (np.spacing(own) < _half_a_unit(own, MOST_DIGITS, longest)) & (own != own.astype(np.float32))
+        if tells.sum() < _LEAST_CUT_FLOATS:
+            return 0
+    return 10.0 ** (1 - longest) / 4

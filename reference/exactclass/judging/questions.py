@@ -15,7 +15,7 @@ from ..models.lda import LDA
 from ..models.minimum_distance import MinimumDistance
 from ..models.neighbours import NeighbourModel
 from .conventions import CONVENTIONS, is_value
-from .truth import GaussianTruth, ModelTruth, NeighbourTruth, Rows
+from .truth import GaussianTruth, GraphTruth, ModelTruth, NeighbourTruth, Rows
 
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
@@ -25,7 +25,7 @@ _SAMPLED_ROWS = 128
 
 
 class Question(ABC):
-    """`choices` holds the conventions that are no options of the model or function, such as `squared`."""
+    """`choices` holds the settings that are no options of the model or function, such as the convention `squared`."""
 
     def __init__(self, options: Mapping[str, Any], choices: Mapping[str, Any]) -> None:
         self.options, self.choices = options, choices
@@ -84,7 +84,8 @@ class ModelQuestion(Question, Generic[_Truth]):
     def __init__(self, truth: _Truth, choices: Mapping[str, Any] | None = None) -> None:
         super().__init__(truth.options, choices or {})
         self.truth, self.queries, self.classes = truth, truth.queries, truth.classes
-        self.is_classifier = isinstance(truth.model, Classifier)
+        self.is_graph = isinstance(truth, GraphTruth)
+        self.is_classifier = isinstance(truth.model, Classifier) and not self.is_graph
 
     def _changed(self, options: dict[str, Any], choices: dict[str, Any]) -> Self:
         return type(self)(self.truth.refitted(options) if options else self.truth, choices)
@@ -140,15 +141,23 @@ class GaussianQuestion(ModelQuestion[GaussianTruth]):
 
 
 class NeighbourQuestion(ModelQuestion[NeighbourTruth]):
-    """The queries of k-NN, or of a search."""
+    """The queries of k-NN, or of a search. In a graph they are the training rows, and none is its own neighbour."""
+
+    @property
+    def takes_candidates(self) -> bool:
+        """Whether a list may hold more than k rows, of which the best k count."""
+        return bool(self.choices.get("candidates"))
 
     def decision_conventions(self) -> list[str]:
         return self.among_options("ties")
 
 
-def model_question(model: Model[Any], queries: Any) -> ModelQuestion[ModelTruth]:
+def model_question(model: Model[Any], queries: Any, takes_candidates: bool = False) -> ModelQuestion[ModelTruth]:
     if isinstance(model, NeighbourModel):
-        return NeighbourQuestion(NeighbourTruth(model, queries))
+        truth = GraphTruth(model) if queries is None else NeighbourTruth(model, queries)
+        return NeighbourQuestion(truth, {"candidates": takes_candidates})
+    if queries is None:
+        raise InputError("X is missing: pass the queries that were answered")
     return GaussianQuestion(GaussianTruth(model, queries))
 
 

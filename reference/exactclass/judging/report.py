@@ -12,7 +12,7 @@ from ..text import for_console, for_json
 from . import conventions, hints, summary
 from .search import Search
 from .trial import Trial
-from .verdicts import Mistake, Verdict
+from .verdicts import Mistake, Recall, Verdict
 
 ROWS_SHOWN = 5
 
@@ -93,7 +93,12 @@ class Report:
     @property
     def recall(self) -> float | None:
         """The exact share of right neighbours, if indices were judged. Any tied row counts, and a repeated row once."""
-        return self._trial.comparison("indices").facts["recall"] if "indices" in self._answered else None
+        return self._trial.recall.overall if self._trial.recall else None
+
+    @property
+    def recalls(self) -> Array | None:
+        """Each query's own recall. So `recalls.argmin()` is the worst query."""
+        return self._trial.recall.found / self._trial.recall.k if self._trial.recall else None
 
     @cached_property
     def passing_atol(self) -> Mapping[str, float]:
@@ -121,8 +126,10 @@ class Report:
         trial, details = self._trial, list[str]()
         if trial.worst in (Verdict.IMPRECISE, Verdict.INCONCLUSIVE):
             details.append(summary.meaning_line(trial) + self._passing_words())
+        if trial.recall and (trial.recall.overall < 1 or trial.standard.min_recall is not None):
+            details.append(summary.recall_line(trial.recall, first_row))
         details += [*self.notes, summary.standard_line(trial)]
-        if self.ok and not trial.standard.tolerances and trial.worst != Verdict.APPROXIMATE:
+        if self.ok and not trial.standard.tolerances and trial.standard.min_recall is None:
             details.append(summary.resolution_line(trial))
         if self.ok and self.differing_options:
             details.append(f"It passes although {'; '.join(self.differing_options)}.")
@@ -163,9 +170,18 @@ class Report:
             "precision": self.precision,
             "resolution": self.resolution,
             "recall": self.recall,
+            **(_of_recall(trial.recall, first_row) if trial.recall else {}),
             "notes": self.notes,
             "not_judged": self.not_judged,
             "verdicts": self.verdicts,
             "mistakes": [{**asdict(each), "row": each.row + first_row} for each in self.mistakes],
         }
         return dict(for_json(document))
+
+
+def _of_recall(recall: Recall, first_row: int) -> dict[str, Any]:
+    return {
+        "worst_query": {"row": recall.worst_query + first_row, "recall": recall.found.min() / recall.k},
+        "full_recall": recall.full_share,
+        "lists_out_of_order": recall.out_of_order,
+    }

@@ -11,7 +11,6 @@ from ..errors import InputError, SingularCovarianceError
 from . import conventions
 from .questions import ModelQuestion
 from .trial import Trial
-from .verdicts import Verdict
 
 # A long run is tried under another convention on so many queries first.
 _QUERIES_TRIED = 64
@@ -52,7 +51,7 @@ class Search:
     @cached_property
     def _sample(self) -> Trial:
         question = self.first.question
-        count = len(question.queries) if isinstance(question, ModelQuestion) else 0
+        count = len(question.queries) if isinstance(question, ModelQuestion) and not question.is_graph else 0
         if count < 8 * _QUERIES_TRIED or self.first.standard.min_recall is not None:
             return self.first
         return self.first.for_queries(np.linspace(0, count - 1, _QUERIES_TRIED).astype(np.intp))
@@ -62,7 +61,7 @@ class Search:
         for convention in others:
             try:
                 few = replace(self._sample, question=self._sample.question.under(convention))
-                is_useless = few.worst == Verdict.WRONG and _closest(self._sample, [few]) is not few
+                is_useless = few.worst.fails and _closest(self._sample, [few]) is not few
             except (InputError, SingularCovarianceError):  # as the unbiased divisor is for a class of one row
                 continue
             if self._sample is self.first:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from fractions import Fraction
 from itertools import chain, zip_longest
 from math import ceil, floor, log10
 
@@ -10,7 +11,7 @@ import numpy as np
 from ..exact.number import Array
 from .conventions import described
 from .trial import Trial
-from .verdicts import Comparison, Mistake, Verdict
+from .verdicts import Comparison, Mistake, Recall, Verdict
 
 _ALWAYS_COUNTED = (Verdict.EXACT, Verdict.ROUNDING, Verdict.INCONCLUSIVE, Verdict.IMPRECISE, Verdict.WRONG)
 _DIGITS = {3: "three", 6: "six"}
@@ -70,7 +71,7 @@ def _error_words(trial: Trial) -> str:
     values = [name for name in concerned if not trial.quantities[name].decisions and not trial.quantities[name].follows]
     if values:
         name = max(values, key=lambda each: comparisons[each].largest_error)
-        if not np.isfinite(trial.answers[name].values[comparisons[name].errors == np.inf]).all():
+        if comparisons[name].largest_error == np.inf and not np.isfinite(trial.answers[name].values).all():
             return f"some {title(name)} are not finite"
         if comparisons[name].largest_error or comparisons[name].unit != "{}":
             size = in_words(comparisons[name].largest_error, comparisons[name].unit)
@@ -88,9 +89,27 @@ def headline(trial: Trial, differing_options: Sequence[str]) -> str:
     """Give the verdict, how many decisions differ, and the largest error."""
     verdict = "RIGHT" if trial.worst.passes else trial.worst.name
     findings = ", and ".join(filter(None, [decision_words(differing_decisions(trial)), _error_words(trial)]))
+    if trial.recall and (bar := trial.standard.min_recall) is not None:
+        short = f", below {bar:g}" if trial.recall.overall < bar else ""
+        findings = f"the recall is {_share(trial.recall.overall)}{short}; {findings}"
     if differing_options and not trial.worst.passes:
         return f"{verdict}: {'; '.join(differing_options)}. {findings[0].upper()}{findings[1:]}."
     return f"{verdict}: {findings}."
+
+
+def _share(share: float) -> str:
+    """Round down, so that a share that misses a bar is not shown to reach it."""
+    return f"{floor(Fraction(str(share)) * 10**6) / 10**6:g}"
+
+
+def recall_line(recall: Recall, first_row: int) -> str:
+    among = f" of {recall.k} among {recall.length}" if recall.length > recall.k else ""
+    line = f"Recall{among}: {_share(recall.overall)}."
+    if recall.overall < 1:
+        row, full = recall.worst_query, int((recall.found == recall.k).sum())
+        line += f" It is full for {full:,} of {len(recall.found):,} queries."
+        line += f" The worst is row {row + first_row}, with {recall.found[row]} of {recall.k}."
+    return f"{line} Lists out of order: {recall.out_of_order:,}." if recall.out_of_order else line
 
 
 def standard_line(trial: Trial) -> str:
@@ -150,8 +169,6 @@ def _tally(trial: Trial, name: str, comparison: Comparison) -> str:
         and not trial.standard.tolerance(name)
     ):
         line += "; the last printed digit is allowed for"
-    if "recall" in comparison.facts:
-        line += f"; recall {floor(comparison.facts['recall'] * 1e6) / 1e6:g}"
     if ties := comparison.facts.get("full_ties"):
         line += f"; in {ties:,} of them all classes tie, so any label is right"
     return line
@@ -163,7 +180,7 @@ def quantity_lines(trial: Trial) -> list[str]:
     for name, comparison in trial.comparisons.items():
         quantity, answer = trial.quantities[name], trial.answers.get(name)
         is_plain = comparison.worst == Verdict.EXACT if quantity.decisions else comparison.worst.passes
-        has_facts = comparison.facts.get("full_ties") or comparison.facts.get("recall", 1) < 1
+        has_facts = comparison.facts.get("full_ties")
         if not is_plain or has_facts or (answer and answer.printed is not None and comparison.largest_error):
             lines.append(f"{title(name)}: {_tally(trial, name, comparison)}")
         elif not quantity.follows:
@@ -183,8 +200,8 @@ def resolution_line(trial: Trial, where: str = "") -> str:
     size = (comparison.resolution_measure or comparison.measure).format(f"{rounded_up(trial.resolution(name, rows)):g}")
     if len(comparison.verdicts) > rows:
         where = f"in the first {rows:,} rows"
-    start = f"{where[0].upper()}{where[1:]}, an" if where else "An"
-    return f"{start} error in the {title(name)} above {size} would have been seen."
+    start = f"{where[0].upper()}{where[1:]}, it" if where else "It"
+    return f"{start} would have seen any error in the {title(name)} above {size}."
 
 
 def mistakes(trial: Trial, name: str, limit: int | None = None) -> list[Mistake]:

@@ -1,5 +1,6 @@
 """The accuracy that a user asks for."""
 
+import sys
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
@@ -15,7 +16,7 @@ from .truth import TrueValues
 
 # A float result this near to a bound, relatively, is checked again in exact arithmetic. That is 32 roundings.
 FLOAT_MARGIN = 2.0**-48
-_LARGEST = np.finfo(float).max
+_LARGEST = Fraction(sys.float_info.max)
 
 
 @dataclass(frozen=True)
@@ -49,8 +50,8 @@ class Tolerance:
         )
         could = np.asarray(excess <= 0)
         if len(edge := np.flatnonzero((abs(excess) <= doubt * columns.shape[1]) & np.isfinite(doubt))):
-            own = weights[edge].astype(object)
-            slopes = own - abs(own) * self.rtol * np.sign(mid[edge]).astype(int)
+            own: Array = weights[edge].astype(object)
+            slopes = own - abs(own) * np.array(self.rtol) * np.sign(mid[edge]).astype(int)
             could[edge] = values.signs(rows[edge], columns[edge], slopes, -self.atol * abs(own).sum(axis=1)) <= 0
         return could
 

@@ -13,7 +13,7 @@ from .quantities import catalogue
 from .quantities.base import Quantity
 from .questions import ModelQuestion, Question
 from .tolerances import Tolerance
-from .verdicts import Comparison, Standard, Verdict, misshapen
+from .verdicts import Comparison, Recall, Standard, Verdict, misshapen
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,6 +68,10 @@ class Trial:
     @property
     def failure_count(self) -> int:
         return sum(len(each.failing_rows) for each in self.comparisons.values())
+
+    @property
+    def recall(self) -> Recall | None:
+        return self.comparison("indices").recall if "indices" in self.quantities else None
 
     def is_per_query(self, name: str) -> bool:
         return self.quantities[name].is_per_query and name not in self.misshapen

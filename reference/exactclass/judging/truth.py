@@ -26,6 +26,7 @@ from ..fast import covariances, gaussians, ladder
 from ..fast.costs import log_odds, posteriors
 from ..fast.gaussian_rules import GaussianRule, LinearRule
 from ..fast.ladder import Cost, Job
+from ..fast.neighbours.index import Index
 from ..fast.neighbours.listing import nearest_list
 from ..fast.neighbours.pairs import Distances
 from ..fast.neighbours.ranking import ranks
@@ -33,6 +34,7 @@ from ..fast.neighbours.voting import NeighbourRule
 from ..fast.rungs import FLOATS, Arithmetic
 from ..fast.table import Pairs, Table
 from ..formulas import bayes, discriminants
+from ..formulas.distances import squared_euclidean, squared_mahalanobis
 from ..formulas.estimation import shares
 from ..formulas.protocol import Matrix
 from ..formulas.whitening import mapped_covariance
@@ -309,7 +311,7 @@ class NeighbourTruth(ModelTruth):
     def __init__(self, model: Model[Any], queries: Any) -> None:
         super().__init__(model, queries)
         self._rule: NeighbourRule = self._fit.rule
-        self._index = self._rule.index
+        self._index: Index = self._rule.index
         self._index.require_directions(self.queries)
         self.k, self.weights, self.ties = self._rule.k, self._rule.weights, self._rule.ties
         self.row_count = self._index.row_count
@@ -411,6 +413,23 @@ class NeighbourTruth(ModelTruth):
         return _Values((len(self.queries), len(self.classes)), nearest, partial(_picked, evaluate))
 
 
+class GraphTruth(NeighbourTruth):
+    """Each training row's neighbours among the other rows. The queries are the training rows."""
+
+    def __init__(self, model: Model[Any]) -> None:
+        training = fit_of(model).source()
+        assert isinstance(training, Training)
+        super().__init__(model, training.rows)
+        parameters.require(self.k < self.row_count, f"k is {self.k}, but each row has only {self.row_count - 1} others")
+
+    @cached_property
+    def _nearest(self) -> tuple[Array, Array]:
+        distances, indices = self.longer_lists(self.k + 1)
+        is_kept = indices != np.arange(self.row_count)[:, None]
+        is_kept[is_kept.all(axis=1), -1] = False
+        return distances[is_kept].reshape(-1, self.k), indices[is_kept].reshape(-1, self.k)
+
+
 def of_function(function: Callable[..., Any], arguments: Mapping[str, Any]) -> TrueValues:
     """Give the result of one of the public functions, whose result is rational, or a distance or a density."""
     floats = np.asarray(function(**arguments))
@@ -421,8 +440,8 @@ def of_function(function: Callable[..., Any], arguments: Mapping[str, Any]) -> T
     def about_a_gaussian(arithmetic: Arithmetic, rows: Array) -> Matrix:
         points, own = distances.about_a_gaussian(**arguments)
         formula = {
-            distances.euclidean: lambda x, mean, _: distances.distances.squared_euclidean(x, mean).sqrt(),
-            distances.mahalanobis: lambda *each: distances.distances.squared_mahalanobis(*each).sqrt(),
+            distances.euclidean: lambda x, mean, _: squared_euclidean(x, mean).sqrt(),
+            distances.mahalanobis: lambda *each: squared_mahalanobis(*each).sqrt(),
             distances.density: bayes.density,
             distances.log_density: bayes.log_density,
         }[function]

@@ -6,7 +6,6 @@ and in those that the report prints. An allowance is estimated only for a row th
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from fractions import Fraction
 
 import numpy as np
 
@@ -215,8 +214,10 @@ class _Errors:
         # For each side s = ±1, it takes s·(t − a) − rtol·|t| − atol ≤ 0.
         is_within = np.ones(len(places), dtype=bool)
         for side in (-1, 1) if len(places) else ():
-            weights = side * ones - Fraction(tolerance.rtol) * signs[:, None]
-            is_within &= values.signs(rows, columns[:, None], weights, -side * theirs - tolerance.atol) <= 0
+            slopes, constants = side - signs * np.array(tolerance.rtol), -side * theirs - tolerance.atol
+            # With weights of ±1, a sum that holds a logarithm still has a closed form.
+            weights, sizes = np.sign(slopes)[:, None], np.where(slopes == 0, 1, abs(slopes))
+            is_within &= values.signs(rows, columns[:, None], weights, constants / sizes) <= 0
         return is_within
 
 
@@ -309,7 +310,8 @@ class _Comparer:
         if self._tolerance:
             stated = self._tolerance.at(errors.true)
             self._allowed[rows] = stated[each, worst]
-            is_too_tight = (grades >= Verdict.IMPRECISE) & (stated < limits.allowance) & (gaps <= limits.allowance)
+            is_below_one_rounding = stated < self._standard.precision.unit * abs(errors.true)
+            is_too_tight = (grades >= Verdict.IMPRECISE) & ((gaps <= limits.allowance) | is_below_one_rounding)
             self.wider_allowance = max(self.wider_allowance, limits.allowance[is_too_tight].max(initial=0))
         if self._tolerance and not self._standard.keeps_allowances:
             self.doubt = _TOO_FEW_FOR_TOLERANCE if is_open.any() else self.doubt

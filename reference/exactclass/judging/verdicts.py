@@ -19,7 +19,7 @@ class Verdict(IntEnum):
     EXACT = 0  # an admissible decision, or the nearest float
     TOLERATED = 1  # within the tolerance that the user stated
     ROUNDING = 2  # within the allowance
-    APPROXIMATE = 3  # a missed neighbour, in a run that reaches the recall that the user asked for
+    APPROXIMATE = 3  # a list that misses a neighbour or is out of order, where the user asked only for a recall
     INCONCLUSIVE = 4
     IMPRECISE = 5
     WRONG = 6
@@ -96,6 +96,37 @@ class Mistake:
 
 
 @dataclass(frozen=True, eq=False)
+class Recall:
+    """How many of its k neighbours each query's list holds. Any tied row counts, and a repeated row counts once.
+
+    Attributes
+    ----------
+    length
+        How many candidates each list holds.
+    out_of_order
+        The number of lists whose best k rows do not come nearest first.
+    """
+
+    found: Array
+    k: int
+    length: int
+    out_of_order: int
+
+    @property
+    def overall(self) -> float:
+        return int(self.found.sum()) / (len(self.found) * self.k)
+
+    @property
+    def worst_query(self) -> int:
+        return int(self.found.argmin())
+
+    @property
+    def full_share(self) -> float:
+        """The share of the queries whose lists hold all k."""
+        return int((self.found == self.k).sum()) / len(self.found)
+
+
+@dataclass(frozen=True, eq=False)
 class Comparison:
     """The verdicts on one quantity, row by row.
 
@@ -134,6 +165,7 @@ class Comparison:
     doubt: str = ""
     wider_allowance: float = 0
     facts: Mapping[str, float] = field(default_factory=dict)
+    recall: Recall | None = None
 
     @property
     def worst(self) -> Verdict:

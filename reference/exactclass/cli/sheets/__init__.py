@@ -15,7 +15,7 @@ __all__ = ["STANDARD_INPUT", "Hints", "Sheet", "read"]
 STANDARD_INPUT = "-"
 
 
-def read(path: str, hints: Hints, decimal_comma: bool = False) -> Sheet:
+def read(path: str, hints: Hints, decimal_comma: bool | None = None) -> Sheet:
     """Open a .npy file, a text file in UTF-8, or text on standard input."""
     is_piped = path == STANDARD_INPUT
     name = "standard input" if is_piped else path

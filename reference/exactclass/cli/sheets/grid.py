@@ -74,6 +74,8 @@ def _separator(records: Sequence[str], is_value: Callable[[str], bool]) -> str:
     """Choose the separator that cuts most records alike. For one column, give one that cuts none."""
     # With the wrong separator, a quoted line break would seem to be outside its quotes.
     sample = [record.rstrip("\n").replace("\n", " ") for record in records]
+    # A tab that only indents a line separates nothing.
+    sample = sample if any("\t" in record.lstrip("\t") for record in sample) else [each.lstrip("\t") for each in sample]
     starts_with_one_cell = len(sample) > 1 and not re.search("[,;|]", sample[0])
     if starts_with_one_cell and all(map(_DECIMAL_COMMA.fullmatch, sample[1:])):
         return "\t"

@@ -1,5 +1,6 @@
 """Sort the records of a text file into its header, its rows, and the rest, which is left out for a reason."""
 
+from collections.abc import Iterable
 from functools import cached_property
 from itertools import islice, pairwise
 
@@ -10,6 +11,12 @@ from .grid import SAMPLED_RECORDS, Grid
 from .headers import Top
 from .hints import Hints
 from .records import filled, is_empty, is_marked, is_remark
+
+
+def _indent(records: Iterable[str]) -> str:
+    """Give the tabs that all records start with, but for comments. Those are no empty columns."""
+    counts = (len(record) - len(record.lstrip("\t")) for record in records if not is_remark(record))
+    return "\t" * min(counts, default=0)
 
 
 class Layout:
@@ -29,6 +36,9 @@ class Layout:
         if not self.rows:
             raise InputError(f"{path} is empty")
 
+        if indent := _indent(self.rows.values()):
+            self.rows = {line: record.removeprefix(indent) for line, record in self.rows.items()}
+        records = records | self.rows
         self.grid = self._grid()
         if self.grid.separator == "\t":
             self.rows = {line: self.grid.aligned(record) for line, record in self.rows.items()}

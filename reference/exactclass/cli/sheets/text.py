@@ -22,7 +22,7 @@ from .hints import Hints
 from .layout import Layout
 from .records import cut, records_of
 
-_THOUSANDS = re.compile(r"\s*[-+−]?[1-9]\d{0,2},\d{3}\s*")
+_THOUSANDS = re.compile(r"\s*[-+−]?[1-9]\d{0,2}[,.]\d{3}\s*")
 _USUAL = dict.fromkeys(b"0123456789+-.e ")
 _LONG_EXPONENT = re.compile(r"e[-+]?\d{3}")
 _HUGE_EXPONENT = re.compile(r"[eE][-+]?\d{4}")
@@ -51,7 +51,7 @@ class TextSheet(Sheet):
 
     is_text = True
 
-    def __init__(self, path: str, lines: Iterable[str], hints: Hints, decimal_comma: bool) -> None:
+    def __init__(self, path: str, lines: Iterable[str], hints: Hints, decimal_comma: bool | None) -> None:
         layout = Layout(path, records_of(lines, path), hints)
         self.path, self.width, self.lines_left_out = path, layout.grid.width, layout.left_out
         self.header, self.header_line = layout.header, layout.header_line
@@ -141,8 +141,9 @@ class TextSheet(Sheet):
     def table(self, columns: Sequence[int]) -> Table:
         floats = self._quickly(columns)
         if floats is None or not np.isfinite(floats).all():
-            self._check_decimal_marks(columns)
+            self._check_commas(columns)
             floats = self._converted(range(len(self)), columns, _nearest).astype(np.float64)
+        self._check_points(columns)
         # NumPy reads numbers that are past the limits. Refuse them now, and not only if their exact value is needed.
         tiny = [row for row in np.flatnonzero((floats == 0).any(axis=1)).tolist() if _TINY.search(self._lines[row])]
         long = [row for row, line in enumerate(self._lines) if len(line) > numbers.MOST_DIGITS and _has_long_run(line)]
@@ -161,7 +162,9 @@ class TextSheet(Sheet):
 
     def floats(self, columns: Sequence[int]) -> Array:
         floats = self._quickly(columns)
+        self._check_points(columns)
         if floats is None:
+            self._check_commas(columns)
             return self._converted(range(len(self)), columns, _any_float).astype(np.float64)
         # NumPy reads a number that is past the limits as infinite.
         self._converted(np.flatnonzero(np.isinf(floats).any(axis=1)).tolist(), columns, _any_float)
@@ -172,8 +175,27 @@ class TextSheet(Sheet):
         spelled = (cells.with_point(record[column]) for record in self.rows(range(len(self))) for column in columns)
         return np.fromiter(map(_as_printed, spelled, floats.flat), object, floats.size).reshape(floats.shape)
 
-    def _check_decimal_marks(self, columns: Sequence[int]) -> None:
-        """Refuse to guess whether 1,234 or 1.234 is a thousand and more."""
+    def _check_points(self, columns: Sequence[int]) -> None:
+        """Refuse to guess whether 1.200 is a thousand and more, if every point may be so and something speaks for it.
+
+        Semicolons do, as they go with decimal commas. So does 950 beside 1.200, as no format of decimals gives both.
+        """
+        if self._decimal_comma is False:
+            return
+        first, has_final_zero = "", set[int]()
+        for row in (row for row, line in enumerate(self._lines) if "." in line):
+            record = next(self.rows([row]))
+            for column in (each for each in columns if "." in record[each]):
+                if not _THOUSANDS.fullmatch(record[column]):
+                    return
+                first = first or f"{self.place(row)}, column {self.column_name(column)} is {record[column]!r:.40}"
+                has_final_zero |= {column} if record[column].rstrip().endswith("0") else set()
+        is_mixed = any("." not in cell for column in has_final_zero for cell in self.text(column))
+        if first and (self._separator == ";" or self._decimal_comma or is_mixed):
+            raise InputError(f"{first}: pass --decimal-point, or remove the thousands separators")
+
+    def _check_commas(self, columns: Sequence[int]) -> None:
+        """Refuse two decimal marks in one file, and refuse to guess whether 1,234 is a thousand and more."""
         seen: dict[str, str] = {}
         are_all_like_thousands = True
         for row, record in enumerate(self.rows(range(len(self)))):
@@ -186,7 +208,8 @@ class TextSheet(Sheet):
                     are_all_like_thousands &= mark == "." or _THOUSANDS.fullmatch(cell) is not None
         if len(seen) > 1:
             raise InputError(f"{seen[',']}, but {seen['.']}: use one decimal mark, and no thousands separators")
-        if "," in seen and are_all_like_thousands and self._separator != ";" and not self._decimal_comma:
+        is_in_doubt = are_all_like_thousands and self._separator != ";" and not self._decimal_comma
+        if "," in seen and (is_in_doubt or self._decimal_comma is False):
             raise InputError(f"{seen[',']}: pass --decimal-comma, or remove the thousands separators")
 
 

@@ -6,6 +6,7 @@ its other places from those that may come before it. There is one `Ballot` for e
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cached_property
 
 import numpy as np
@@ -56,7 +57,7 @@ class Ballot:
     @property
     def _may_all_vote(self) -> bool:
         """Whether more of the tied rows than the vacancies may vote."""
-        return self._question.truth.ties == "all"
+        return bool(self._question.truth.ties == "all")
 
     def __getitem__(self, chosen: Array) -> "Ballot":
         return Ballot(self.leeway, self.places[chosen], self.inside[chosen], self.tied[chosen], self.vacancies[chosen])
@@ -105,7 +106,7 @@ class Ballot:
             atol, rtol = tolerance.floats
             return np.asarray((votes * (1 + rtol) + 2 * atol * totals) / (1 - rtol))
         votes, totals = votes.astype(int).astype(object), totals.astype(int).astype(object)
-        limits = (votes * (1 + tolerance.rtol) + 2 * min(tolerance.atol, 1) * totals) // (1 - tolerance.rtol)
+        limits = (votes * (1 + tolerance.rtol) + 2 * min(tolerance.atol, Fraction(1)) * totals) // (1 - tolerance.rtol)
         return np.asarray(np.minimum(limits, totals).astype(float))
 
     def averaged(self) -> Array:
@@ -210,7 +211,8 @@ class _Search:
         ranks, indices = self._ranks[places], self.lists.indices[places]
         first = is_tied.argmax(axis=1)[:, None]
         is_alike = ranks == np.take_along_axis(ranks, first, 1)
-        lists, columns = np.nonzero(is_tied & is_alike & ~(self.lists.are_unrounded[places] | ~is_tied).all(1)[:, None])
+        has_rounded = (is_tied & ~self.lists.are_unrounded[places]).any(axis=1, keepdims=True)
+        lists, columns = np.nonzero(is_tied & is_alike & has_rounded)
         one, other = (self._truth.training_rows(indices[lists, each]).floats for each in (columns, first[lists, 0]))
         is_alike[lists, columns] = (one == other).all(axis=1)
         return np.asarray((is_alike | ~is_tied).all(axis=1))

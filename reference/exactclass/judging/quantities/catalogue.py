@@ -65,7 +65,7 @@ def quantities_of(question: Question) -> dict[str, Quantity[Any]]:
 @cache
 def of_model(method: str) -> list[Quantity[Any]]:
     """List those that a kind of model can have, by asking a small one."""
-    model: Any = MODELS[method](metric="mahalanobis") if method == "minimum-distance" else MODELS[method]()  # type: ignore[call-arg]
+    model: Any = MODELS[method](metric="mahalanobis") if method == "minimum-distance" else MODELS[method]()
     rows = [[0, 0], [1, 2], [2, 1], [5, 5], [7, 4], [4, 6]]
     return list(quantities_of(model_question(model.fit(rows, [0, 0, 0, 1, 1, 1]), rows)).values())
 

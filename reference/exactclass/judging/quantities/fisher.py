@@ -8,7 +8,7 @@ import numpy as np
 from ...exact.number import Array
 from ...models.lda import LDA
 from ..allowances import SAFETY, Allowance
-from ..answers import Answer, Answers, shaped
+from ..answers import Answer, Answers, plain_array, shaped
 from ..precision import Precision
 from ..questions import GaussianQuestion, Question, remembered
 from ..truth import TrueValues
@@ -36,7 +36,7 @@ def _spreads(question: GaussianQuestion) -> Array:
 def _coordinates(question: GaussianQuestion, is_centred: bool = True) -> Array:
     if is_centred:
         return _model(question).transform(question.queries)
-    return _coordinates(question) - _model(question).transform(np.zeros((1, question.queries.width)))
+    return np.asarray(_coordinates(question) - _model(question).transform(np.zeros((1, question.queries.width))))
 
 
 @remembered
@@ -60,7 +60,7 @@ class _AlongDirections(Values[GaussianQuestion]):
         count = len(_spreads(question))
         if not count:
             raise Undefined("the class means are all equal, so there are no directions")
-        most, shape = max(question.queries.width, len(question.classes) - 1), np.shape(values)
+        most, shape = max(question.queries.width, len(question.classes) - 1), plain_array(values, self.name).shape
         if len(shape) == len(leading) + 1 and 1 <= shape[-1] <= most:
             count = shape[-1]
         shapes = [(*leading, count), leading] if leading and shape == leading else [(*leading, count)]

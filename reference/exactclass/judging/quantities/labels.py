@@ -280,4 +280,4 @@ class LeastCosts(GaussianLabels):
 
 def _costs(question: GaussianQuestion) -> Array:
     assert question.truth.costs is not None
-    return question.truth.costs
+    return np.asarray(question.truth.costs)

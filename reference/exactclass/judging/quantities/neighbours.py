@@ -10,12 +10,12 @@ from ...exact.ieee import quietly
 from ...exact.number import Array
 from ..allowances import Allowance
 from ..allowances.distances import is_norm
-from ..answers import Answer, Answers, as_floats, shaped
+from ..answers import Answer, Answers, as_floats, plain_array, shaped
 from ..precision import FLOAT64, Precision
 from ..questions import NeighbourQuestion, Question
 from ..truth import TrueValues
 from ..values import in_blocks
-from ..verdicts import Comparison, Mistake, Standard, Verdict
+from ..verdicts import Comparison, Mistake, Recall, Standard, Verdict
 from .base import Quantity, Values
 from .swaps import Form, Lists, distance_measure, form_conventions, leeway, true_lists, verdicts_to_try
 
@@ -29,13 +29,21 @@ _MOST_LISTED = 10
 
 
 def _k_columns(values: Any, name: str, question: NeighbourQuestion) -> Array:
-    count, k = len(question.queries), question.truth.k
+    """Take a list for each query, of k entries, or of more if they are candidates."""
+    array, count, k = plain_array(values, name), len(question.queries), question.truth.k
+    if question.takes_candidates and array.ndim == 2 and array.shape[1] > k:
+        return shaped(array, name, [(count, array.shape[1])])
     shapes = [(count, 1), (count,)] if k == 1 else [(count, k)]
-    return shaped(values, name, shapes, f", as k is {k}").reshape(count, k)
+    return shaped(array, name, shapes, f", as k is {k}").reshape(count, k)
 
 
 def _are_rows(question: NeighbourQuestion, indices: Array) -> Array:
     return np.asarray((indices >= 0) & (indices < question.truth.row_count))
+
+
+def _are_own_rows(question: NeighbourQuestion, rows: Array, indices: Array) -> Array:
+    """Mark the entries of a graph that name the row whose list they are in."""
+    return np.asarray((indices == rows[:, None]) & question.is_graph)
 
 
 def _are_repeats(indices: Array) -> Array:
@@ -66,8 +74,19 @@ class _Findings:
     scales: Array
 
 
+def _best_candidates(question: NeighbourQuestion, rows: Array, theirs: Array) -> Array:
+    """Keep the k nearest rows of each longer list, in the order that they came in."""
+    truth, counts = question.truth, _are_rows(question, theirs) & ~_are_repeats(theirs)
+    listed = np.where(counts, theirs, truth.nearest[rows, :1])
+    ranks = truth.ranks(rows, listed, truth.distances(rows, listed).enclose(np.arange(len(rows))).mid)
+    best = np.argsort(np.where(counts, ranks, theirs.shape[1]), axis=1, kind="stable")[:, : truth.k]
+    return np.take_along_axis(theirs, np.sort(best, axis=1), axis=1)
+
+
 def _examined(question: NeighbourQuestion, standard: Standard, rows: Array, theirs: Array) -> _Findings:
     truth, k, tolerance = question.truth, question.truth.k, standard.tolerance("indices", "distances")
+    theirs = np.where(_are_own_rows(question, rows, theirs), _MISSING, theirs)
+    theirs = theirs if theirs.shape[1] == k else _best_candidates(question, rows, theirs)
     ours, is_row = truth.nearest[rows], _are_rows(question, theirs)
     # Their lists and ours stand side by side, so that any two rows can be compared.
     both = np.hstack([np.where(is_row, theirs, ours), ours])
@@ -99,7 +118,10 @@ def _examined(question: NeighbourQuestion, standard: Standard, rows: Array, thei
 
 
 class Indices(Quantity[NeighbourQuestion]):
-    """A list is right if it holds k distinct rows, no row left out is nearer than one in it, and it is in order."""
+    """A list is right if it holds k distinct rows, no row left out is nearer than one in it, and it is in order.
+
+    Under `min_recall` the order does not count, as an index sorts by its own approximate distances.
+    """
 
     name, noun, decisions, methods, part = "indices", "neighbours", "lists of neighbours", ("kneighbors",), 1
 
@@ -117,16 +139,19 @@ class Indices(Quantity[NeighbourQuestion]):
         theirs, ours, k = answers[self.name].values, question.truth.nearest, question.truth.k
         found, (of_choice, of_order) = np.full(len(ours), k), np.full((2, len(ours)), Verdict.EXACT)
         gaps, shares = np.zeros((2, len(ours)))
-        for rows in in_blocks(np.flatnonzero((theirs != ours).any(axis=1)), 8 * k):
+        for rows in in_blocks(np.flatnonzero((theirs[:, :k] != ours).any(axis=1)), 8 * theirs.shape[1]):
             own = _examined(question, standard, rows, theirs[rows])
             found[rows], of_choice[rows], of_order[rows] = own.found, own.of_choice, own.of_order
             gaps[rows], shares[rows] = own.gaps, own.gaps / own.scales
 
-        is_row, recall = _are_rows(question, theirs), int(found.sum()) / theirs.size
-        is_valid = is_row & ~_are_repeats(theirs)
+        is_row, is_own = _are_rows(question, theirs), _are_own_rows(question, np.arange(len(theirs)), theirs)
+        is_valid = is_row & ~is_own & ~_are_repeats(theirs)
+        recall = Recall(found, k, theirs.shape[1], out_of_order=int((of_order != Verdict.EXACT).sum()))
         if standard.min_recall is not None:
             is_valid |= theirs == _MISSING
-            of_choice = _held_to_the_recall(of_choice, found < k, recall >= standard.min_recall, shares, standard)
+            is_reached = recall.overall >= standard.min_recall
+            of_choice = _held_to_the_recall(of_choice, found < k, is_reached, shares, standard)
+            of_order = np.minimum(of_order, Verdict.APPROXIMATE)
         verdicts = np.where(is_valid.all(axis=1), np.maximum(of_choice, of_order), Verdict.WRONG)
         gaps[~is_valid.all(axis=1)] = shares[~is_valid.all(axis=1)] = np.nan
         measure = distance_measure(question)
@@ -135,11 +160,9 @@ class Indices(Quantity[NeighbourQuestion]):
             given = [_NOT_FINITE.get(index, index) for index in theirs[row].tolist()]
             if not is_valid[row].all():
                 place = is_valid[row].argmin()
-                reason = (
-                    f"row {given[place]} is repeated"
-                    if is_row[row, place]
-                    else f"{given[place]} is no row of the training data"
-                )
+                problem = "is not its own neighbour" if is_own[row, place] else "is repeated"
+                is_a_row, index = is_row[row, place], given[place]
+                reason = f"row {index} {problem}" if is_a_row else f"{index} is no row of the training data"
             elif of_choice[row] < of_order[row] or found[row] == k:
                 reason = "they are not in order, nearest first"
             else:
@@ -166,7 +189,8 @@ class Indices(Quantity[NeighbourQuestion]):
             describe=lambda rows: list(map(mistake, rows.tolist())),
             resolution=resolution,
             unit="{} in distance",
-            facts={"recall": recall},
+            facts={"recall": recall.overall},
+            recall=recall,
         )
 
     def expected(self, question: NeighbourQuestion) -> dict[str, Any]:
@@ -228,12 +252,12 @@ class NeighbourDistances(Values[NeighbourQuestion]):
         return _k_columns(values, self.name, question)
 
     def _indices(self, question: NeighbourQuestion, answers: Answers, rows: Array | slice = slice(None)) -> Array:
-        """Give their lists, with our own neighbour in place of an index that names no row."""
+        """Give their lists, with our own k-th neighbour in place of an index that names no row."""
         if "indices" not in answers:
             return question.truth.nearest[rows]
         indices = answers["indices"].values[rows]
         is_row = _are_rows(question, indices)
-        return indices if is_row.all() else np.where(is_row, indices, question.truth.nearest[rows])
+        return indices if is_row.all() else np.where(is_row, indices, question.truth.nearest[rows, -1:])
 
     def true_values(self, question: NeighbourQuestion) -> TrueValues:
         return self.in_their_form(question, {}, FLOAT64)

@@ -52,7 +52,7 @@ class Form:
         return distances**2 if self.is_squared else self.shift + self.sign * distances
 
     def distances(self, values: Array) -> Array:
-        return np.sqrt(values.clip(min=0)) if self.is_squared else self.sign * (values - self.shift)
+        return np.asarray(np.sqrt(values.clip(min=0)) if self.is_squared else self.sign * (values - self.shift))
 
     def allowance(self, of_distances: Allowance, distances: Array, precision: Precision) -> Allowance:
         amount, scale = of_distances.amount, of_distances.scale
@@ -219,7 +219,8 @@ def leeway(verdict: Verdict, lists: Lists, tolerance: Tolerance | None = None) -
         return _by_tolerance(lists, tolerance)
     if verdict == Verdict.IMPRECISE:
         # Two rows may then differ by the sixth digit, or by what passes in any case.
-        passing = lists.distances - _by_tolerance(lists, tolerance).lower if tolerance else lists.passing_reach
+        surely_less = lists.distances - FLOAT_MARGIN * abs(lists.distances)
+        passing = surely_less - _by_tolerance(lists, tolerance).lower if tolerance else lists.passing_reach
         return _within(verdict, lists, np.fmax(lists.precision.imprecise * lists.allowance.scale / 2, passing))
     return _within(verdict, lists, lists.passing_reach if verdict == Verdict.ROUNDING else lists.reach)
 

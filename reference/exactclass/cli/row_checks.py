@@ -1,0 +1,71 @@
+"""Refuse rows that would be misread without a word: a row of totals, or rows in another order than their partners."""
+
+import re
+from collections.abc import Sequence
+from itertools import product
+
+import numpy as np
+
+from ..errors import InputError
+from ..exact.number import Array
+from . import cells
+from .columns import is_identifier
+from .readings import Reading
+from .sheets import Sheet
+
+_SUMMARY = re.compile(r"((grand|sub)[ -]?)?totals?|sums?|mean|average|avg|median")
+# A total that a spreadsheet shows is rounded.
+_ERROR_OF_A_TOTAL = 1e-4
+# With fewer rows than this, the last may be the sum of the others by chance, as in 1, 2, 3. It takes fewer if that
+# row also has a label of its own.
+_LEAST_ROWS, _LEAST_ROWS_WITH_A_LABEL = 10, 5
+
+
+def refuse_totals(sheet: Sheet, features: Sequence[int], floats: Array) -> None:
+    """Refuse a last row that is named as a summary, or whose features are the sums of those above it."""
+    if not sheet.is_text or len(sheet) < 3:
+        return
+    last = next(sheet.rows([len(sheet) - 1]))
+    words = [column for column in set(range(sheet.width)) - set(features) if not cells.is_number(last[column])]
+    names = [last[column] for column in words if sheet.text(column).count(last[column]) == 1]
+    is_named = any(_SUMMARY.fullmatch(cells.name_key(name).rstrip(":")) for name in names)
+    if is_named or (len(sheet) >= (_LEAST_ROWS_WITH_A_LABEL if names else _LEAST_ROWS) and _ends_in_sums(floats)):
+        raise InputError(
+            f"{sheet.place(len(sheet) - 1)} is {', '.join(last)!r:.40}, which looks like a row of totals. "
+            "Delete it, or if it is data, move it up"
+        )
+
+
+def _ends_in_sums(floats: Array) -> bool:
+    """The last row must also stand out, since zeros are the sums of any data that are centred."""
+    above, last = floats[:-1], floats[-1]
+    with np.errstate(all="ignore"):
+        are_sums = np.isclose(above.sum(axis=0), last, rtol=_ERROR_OF_A_TOTAL, atol=0).all()
+    return bool(are_sums and (abs(last) > abs(above).max(axis=0)).any())
+
+
+def require_same_order(reading: Reading, partner: Reading) -> None:
+    """Refuse two files whose rows go together by position, if their row names pair them otherwise.
+
+    We do not sort by the names, as plain numbers may be a fresh numbering of rows that are in the right order.
+    """
+    pairs = list(product(_row_names(reading), _row_names(partner)))
+    if any(own == others and not cells.count_up(own) for own, others in pairs):
+        return
+    for own, others in pairs:
+        is_renumbered = (cells.count_up(own) or cells.count_up(others)) and set(own) != set(others)
+        place_of = {name: row for row, name in enumerate(others)}
+        moved = next((row for row, name in enumerate(own) if place_of.get(name, row) != row), None)
+        if moved is not None and not is_renumbered:
+            raise InputError(
+                f"{reading.sheet.place(moved)} has the row name {own[moved]!r:.40}, which is in another place in "
+                f"{partner.sheet.place(place_of[own[moved]])}. Put the rows in one order, or remove the row names"
+            )
+
+
+def _row_names(reading: Reading) -> list[list[str]]:
+    """Give each column that was left out and may name the rows: the first, or one that is named like an identifier."""
+    sheet, used = reading.sheet, {column for columns in reading.used.values() for column in columns}
+    named = [column for column, name in enumerate(sheet.header or ()) if is_identifier(name)]
+    found = ([cells.tidy(cell) for cell in sheet.text(column)] for column in sorted({0, *named} - used))
+    return [names for names in found if len(set(names)) == len(names)]
