@@ -114,6 +114,13 @@ class Covariance:
     def independent(self) -> Array:
         return self.find_independent()
 
+    @cached_property
+    @quietly
+    def balanced_variances(self) -> Array:
+        """The diagonals of 2^e·Σ·2^e, roughly."""
+        variances = self.source.variances(EXACT if isinstance(self.source, Given) else FLOAT)
+        return np.where(self.source.idle, 0, FloatBall.of(variances.scaled(2 * self.exponents)).mid)
+
     @property
     def is_singular(self) -> bool:
         return self.is_on_range or not self.independent.all()

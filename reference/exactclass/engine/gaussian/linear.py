@@ -18,10 +18,10 @@ from .covariance import Covariance, given
 from .parameters import Gaussians
 
 
-def coefficients(gaussians: Gaussians, classes: Array, rival: int | None = None) -> Values:
+def coefficients(gaussians: Gaussians, classes: Array, rival: int | None = None, part: slice = slice(None)) -> Values:
     """Describe a column for each of some classes: the offset b of its LDA score, and under that the weights w.
 
-    With a `rival`, they are those of the class's score less the rival's.
+    With a `rival`, they are those of the class's score less the rival's. `part` picks some of the column.
     """
     frame, covariance = gaussians.frame.about_zero(), gaussians.covariances[0]
 
@@ -40,15 +40,17 @@ def coefficients(gaussians: Gaussians, classes: Array, rival: int | None = None)
             weights, offsets = discriminants.boundary(
                 means[:, own], means.column(rival), inverse, priors[:, own], priors.column(rival)
             )
-        both = joined([offsets, weights], axis=0)
-        return both if bits == EXACT else scaled(both, np.vstack([[0], frame.exponents]))
+        both = joined([offsets, weights], axis=0)[part]
+        return both if bits == EXACT else scaled(both, np.vstack([[0], frame.exponents])[part])
 
     def zeros(rows: Rows) -> Array:
         means = gaussians.means[:, classes[rows]] - (0 if rival is None else gaussians.means.column(rival))
         of_weights = covariance.source.idle[0] | (covariance.source.isolated[0] & means.zeros())
-        return np.asarray(np.vstack([np.zeros(means.shape[1], dtype=bool), of_weights]) | (classes[rows] == rival))
+        return np.asarray(np.vstack([np.zeros(means.shape[1], dtype=bool), of_weights]) | (classes[rows] == rival))[
+            part
+        ]
 
-    return Values((gaussians.width + 1, len(classes)), evaluate, zeros=zeros)
+    return Values((len(range(gaussians.width + 1)[part]), len(classes)), evaluate, zeros=zeros)
 
 
 def _inverse(covariance: Covariance, bits: Precision) -> tuple[Invertible[Number], Precision]:

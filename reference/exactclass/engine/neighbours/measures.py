@@ -154,10 +154,10 @@ class Mahalanobis(Measure):
         origin = medians(sample)
         sizes = np.where(sample != origin, np.frexp(sample - origin)[1] + units.T, -np.inf).max(axis=1)
         further = -int(medians(sizes[sizes > -np.inf])) if (sizes > -np.inf).any() else 0
-        self.covariance, self._frame, self.exponent = covariance, Frame(origin[:, None], units + further), 2 * further
+        self.covariance, self.frame, self.exponent = covariance, Frame(origin[:, None], units + further), 2 * further
 
     def embedding(self, rows: Table) -> Embedding:
-        return Whitened(rows, self.covariance, self._frame)
+        return Whitened(rows, self.covariance, self.frame)
 
     def compared(self, pairs: Pairs, bits: Precision) -> Number:
         if bits == EXACT:
@@ -165,7 +165,7 @@ class Mahalanobis(Measure):
         whitener = self._whitener(bits)
 
         def whitened(table: Table) -> Ball:
-            return whitener.images(enclose(self._frame.columns(table, whitener.bits), whitener.bits))[0]
+            return whitener.images(enclose(self.frame.columns(table, whitener.bits), whitener.bits))[0]
 
         return enclose(whitener.squared_distances([pairs.measured(whitened, Block.squared_distances)]), bits)
 
@@ -174,7 +174,7 @@ class Mahalanobis(Measure):
 
     @memoised
     def _whitener(self, bits: Precision) -> Whitener:
-        whitener = self.covariance.whitener(accuracy(bits, len(self._frame.origin)))
+        whitener = self.covariance.whitener(accuracy(bits, len(self.frame.origin)))
         return whitener[0].at(working_bits(bits, [whitener]))
 
 
