@@ -10,7 +10,7 @@ from .conformance.questions import question_of
 from .conformance.suite.boundaries import with_close_calls
 from .conformance.suite.data import blobs
 from .errors import missing_extra
-from .exact.entries import Array
+from .exact.number import Array
 from .models.methods import CLASSIFIERS
 from .spec.data import one_of
 

@@ -15,6 +15,8 @@ class Gaussian:
     method, dtype, unbiased_by_default, pooling_by_default = "lda", np.float64, False, "counts"
 
     def __init__(self, priors=None, costs=None, unbiased=None, pooling=None, shrinkage=0, ridge=0, metric="euclidean"):
+        if isinstance(shrinkage, str):
+            raise NotImplementedError("no estimated shrinkage")
         self.priors, self.costs, self.shrinkage, self.ridge, self.metric = priors, costs, shrinkage, ridge, metric
         self.unbiased = self.unbiased_by_default if unbiased is None else unbiased
         self.pooling = pooling or self.pooling_by_default
@@ -91,6 +93,8 @@ class Neighbours:
     method, dtype, ties_by_default = "knn", np.float64, "exactly-k"
 
     def __init__(self, k, weights="uniform", metric="euclidean", ties=None):
+        if metric in ("manhattan", "chebyshev", "cosine", "inner-product"):
+            raise NotImplementedError("no other metrics")
         self.k, self.weights, self.metric, self.ties = k, weights, metric, ties or self.ties_by_default
 
     convert, select, choose = Gaussian.convert, Gaussian.select, Gaussian.choose
@@ -410,6 +414,8 @@ def by_cholesky(queries, mean, C, dtype):
 
 
 def distances(queries, X, metric="euclidean", dtype=float):
+    if not isinstance(metric, str):
+        raise NotImplementedError("no covariance as a metric")
     queries, X = np.asarray(queries, dtype), np.asarray(X, dtype)
     if metric in ("cosine", "inner-product"):
         products = queries @ X.T

@@ -1,26 +1,21 @@
 """The `check` command."""
 
 import argparse
-import os
-import runpy
-import sys
-import tomllib
 from collections.abc import Iterator
-from contextlib import redirect_stdout
 from dataclasses import replace
 from pathlib import Path
-from pkgutil import resolve_name
-from typing import Any
 
 from ..conformance import storage
-from ..conformance.cases import METHODS
+from ..conformance.cases import METHODS, is_matched
+from ..conformance.expectations import Expectations
 from ..conformance.peers import PEERS, Entry, peer
-from ..conformance.plan import LIMITS, Plan, is_matched
+from ..conformance.plan import LIMITS, Plan
 from ..conformance.questions import options_of, own_convention
 from ..conformance.results import CheckReport
 from ..conformance.runner import run_suite, subject_of
 from ..conformance.suite import suite
 from ..conformance.survey import survey_lines
+from ..conformance.worker import Named
 from ..errors import InputError
 from ..files import write_whole
 from ..text import for_json
@@ -29,7 +24,12 @@ from .junit import junit_xml
 from .model_flags import OptionReader, add_options, typed_options
 from .terminal import print_json, print_lines, with_flags
 
-_EXPECTED_FAILURES_VERSION = 1
+_EXAMPLES = """Run an implementation on our cases, and say whether it is right.
+
+  exactclass check my_lda.py:MyLDA --method lda              a Python class or function
+  exactclass check my_lda.py:MyLDA --method lda --rtol 1e-9  with the accuracy that you need
+  exactclass check --method lda -- ./serve_lda               a program that reads and writes lines of JSON
+  exactclass check sklearn                                   a library that is known"""
 _CONVENTIONS = list(dict.fromkeys(name for method in METHODS for name in own_convention(method)))
 _FIXABLE = {
     method: {name: option for name, option in options_of(method).items() if name not in ("k", *_CONVENTIONS)}
@@ -39,17 +39,18 @@ _FIXABLE = {
 
 def add_check_arguments(parser: argparse.ArgumentParser) -> None:
     parser.usage = f"%(prog)s MODULE:FACTORY --method METHOD | --method METHOD -- COMMAND… | {{{','.join(PEERS)}}}"
-    parser.epilog = (
-        'A COMMAND reads a JSON object on each line of its input, such as {"id": 1, "method": "lda", "options": {}, '
-        '"X": [[…]], "y": […], "queries": [[…]]}, and writes one back, such as {"id": 1, "labels": […]}.'
-    )
+    parser.formatter_class = argparse.RawDescriptionHelpFormatter
+    parser.description = _EXAMPLES
     parser.add_argument("subject", nargs="?", help="module:factory or file.py:factory, or one of the libraries")
-    parser.add_argument("--method", type=str.lower, choices=METHODS, metavar="METHOD", help=", ".join(METHODS))
+    common = parser.add_argument_group("what most runs need")
+    common.add_argument("--method", type=str.lower, choices=METHODS, metavar="METHOD", help=", ".join(METHODS))
+    common.add_argument("--run", action="append", metavar="GLOB", help="run only these cases, such as 'core/*'")
+    common.add_argument("--replay", action="append", metavar="FILE", help="run a saved failure or a vector")
+    common.add_argument("--write-expected-failures", metavar="FILE", help="record today's failures and conventions")
+    common.add_argument("--expected-failures", metavar="FILE", help="fail only on what is worse than in this file")
+    verdict = parser.add_argument_group("the verdict (precision, digits and conventions are detected by default)")
     cases = parser.add_argument_group("cases")
-    cases.add_argument("--run", action="append", metavar="GLOB", help="run only these, such as 'core/*'")
     cases.add_argument("--skip", action="append", metavar="GLOB", default=[], help="count these as skipped")
-    cases.add_argument("--replay", action="append", metavar="FILE", help="run a saved failure or a vector")
-    cases.add_argument("--expected-failures", metavar="FILE", help="a TOML file of globs, each with a reason")
     cases.add_argument("--list", action="store_true", help="list the cases and what each catches")
     cases.add_argument(
         "--timeout", type=float, default=Plan.timeout, metavar="SECONDS", help="for one case (default 30)"
@@ -57,7 +58,6 @@ def add_check_arguments(parser: argparse.ArgumentParser) -> None:
     cases.add_argument("--strict", action="store_true", help="count an answer to invalid input as a failure")
     cases.add_argument("--search", type=float, default=0, metavar="SECONDS", help="then draw fresh cases for so long")
     cases.add_argument("--seed", type=int, help="of that search (default: a new one, which the report names)")
-    verdict = parser.add_argument_group("the verdict (precision, digits and conventions are detected by default)")
     verdict_flags.add_standard(verdict, _CONVENTIONS)
     verdict_flags.add_min_recall(verdict)
     verdict.add_argument("--ignore", action="append", default=[], metavar="A,B", help="quantities to leave out")
@@ -86,6 +86,8 @@ def run_check(arguments: argparse.Namespace) -> int:
     is_survey = arguments.subject in PEERS and not arguments.method and not arguments.replay
     shrink = not is_survey and not arguments.replay if arguments.shrink is None else arguments.shrink
     is_brief = is_survey and not shrink
+    if arguments.write_expected_failures and (arguments.subject in PEERS or arguments.replay):
+        raise InputError("--write-expected-failures records one run of one implementation, not a library or a replay")
     version, reports, saved = peer(arguments.subject)[0] if arguments.subject in PEERS else "", [], list[Path]()
     for report in _reports(arguments, _plan(arguments, shrink)):
         reports.append(report)
@@ -93,6 +95,8 @@ def run_check(arguments: argparse.Namespace) -> int:
             lines = report.lines(examples=shrink or bool(arguments.replay))
             print_lines([version] * (bool(version) and len(reports) == 1) + list(map(with_flags, lines)))
         saved += report.save(arguments.save) if shrink else []
+    if arguments.write_expected_failures:
+        reports[0].write_expected_failures(arguments.write_expected_failures)
     if arguments.junit:
         write_whole(Path(arguments.junit), junit_xml(reports))
     ok = all(report.ok for report in reports)
@@ -114,11 +118,11 @@ def _limit(text: str) -> tuple[str, int]:
 
 
 def _plan(arguments: argparse.Namespace, shrink: bool) -> Plan:
-    same = ("precision", "skip", "timeout", "digits", "min_recall", "strict", "search", "seed")
+    same = ("precision", "skip", "timeout", "digits", "min_recall", "strict", "search", "seed", "atol", "rtol")
     return Plan(
         pin=typed_options(arguments, _CONVENTIONS),
         run=arguments.run or ["*"],
-        expected_failures=_expected_failures(arguments.expected_failures) if arguments.expected_failures else {},
+        expected_failures=Expectations.of(arguments.expected_failures or {}),
         shrink=shrink,
         limits=dict(arguments.limit),
         ignore=[name.strip().replace("-", "_") for names in arguments.ignore for name in names.split(",")],
@@ -149,13 +153,10 @@ def _reports(arguments: argparse.Namespace, plan: Plan) -> Iterator[CheckReport]
                 fixed={**entry.fixed, **saved.get("fixed", {}), **fixed},
                 digits=plan.digits or saved.get("digits"),
                 ignore=list(dict.fromkeys([*saved.get("ignore", ()), *plan.ignore])),
-                min_recall=saved.get("min_recall") if plan.min_recall is None else plan.min_recall,
                 strict=plan.strict or saved.get("strict", False),
+                **{name: saved.get(name) for name in ("min_recall", "atol", "rtol") if getattr(plan, name) is None},
             )
-            # What an implementation prints must not end up in the results.
-            with redirect_stdout(sys.stderr):
-                report = run_suite(subject_of(entry.make), entry.method, own, entry.name, cases, entry.remedies)
-            yield report
+            yield run_suite(subject_of(entry.make), entry.method, own, entry.name, cases, entry.remedies)
 
 
 def _entries(arguments: argparse.Namespace, method: str | None) -> list[Entry]:
@@ -169,35 +170,6 @@ def _entries(arguments: argparse.Namespace, method: str | None) -> list[Entry]:
         return [entry for entry in entries if method in (None, entry.method)]
     if not method:
         raise InputError(f"say what it implements: --method {'|'.join(METHODS)}")
-    return [Entry(subject or " ".join(arguments.command), method, _factory(subject) if subject else arguments.command)]
-
-
-def _factory(subject: str) -> Any:
-    module, colon, name = subject.rpartition(":")
-    if not colon:
+    if subject and ":" not in subject:
         raise InputError(f"{subject!r} is not module:factory or one of {', '.join(PEERS)}; a command goes after --")
-    # As with `python -m`, or `python file.py`, the user's own modules can be imported.
-    sys.path.insert(0, os.path.dirname(os.path.abspath(module)) if module.endswith(".py") else os.getcwd())
-    try:
-        with redirect_stdout(sys.stderr):
-            if not module.endswith(".py"):
-                return resolve_name(subject)
-            names = runpy.run_path(module)
-    except (Exception, SystemExit) as error:
-        raise InputError(f"cannot load {subject}: {type(error).__name__}: {error}") from None
-    if name not in names:
-        public = [key for key, value in names.items() if callable(value) and not key.startswith("_")]
-        raise InputError(f"{module} has no {name!r}, only {', '.join(public)}")
-    return names[name]
-
-
-def _expected_failures(path: str) -> Any:
-    try:
-        document = tomllib.loads(Path(path).read_text(encoding="utf-8-sig"))
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{path} is not TOML: {error}") from None
-    if document.get("version") != _EXPECTED_FAILURES_VERSION or document.keys() - {"version", "failures"}:
-        raise InputError(f'{path} must hold `version = 1` and a table [failures] of "glob" = "reason"')
-    return document.get("failures", {})
+    return [Entry(subject or " ".join(arguments.command), method, Named(subject) if subject else arguments.command)]

@@ -2,7 +2,6 @@
 
 import argparse
 import io
-import subprocess
 import sys
 import traceback
 from collections.abc import Sequence
@@ -23,9 +22,6 @@ _COMMANDS = {
     "vectors": ("write our cases and their answers as JSON files", "vectors"),
     "prove": ("check the proofs of the theorems, or print one", "prove"),
 }
-_STATUSES = (0, 1, 2, 130, 141)
-# Added to the status of a supervised process, to show that it came to its own end.
-_FINISHED = 83
 
 
 def _parsed(words: list[str]) -> argparse.Namespace:
@@ -49,16 +45,6 @@ def _parsed(words: list[str]) -> argparse.Namespace:
     return parser.parse_args(words)
 
 
-def _supervised(words: list[str]) -> int:
-    """Run in a process of its own, since an implementation's compiled code can end that with any status."""
-    code = f"import sys; from {__name__} import main; sys.exit(main(sys.argv[1:]) + {_FINISHED})"
-    status = subprocess.run([sys.executable, "-P", "-c", code, *words], check=False, close_fds=False).returncode
-    if (own := (status - _FINISHED) % 256) in _STATUSES:
-        return own
-    ending = f"signal {-status}" if status < 0 else f"status {status}"
-    raise InputError(f"the implementation ended the process, with {ending}, so there is no result")
-
-
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command, and give its exit status. Only a command that ran to its end gives 0 or 1."""
     arguments = None
@@ -68,8 +54,6 @@ def main(argv: Sequence[str] | None = None) -> int:
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(encoding="utf-8")
         arguments = _parsed(list(sys.argv[1:] if argv is None else argv))
-        if argv is None and ":" in (getattr(arguments, "subject", None) or ""):
-            return _supervised(sys.argv[1:])
         with progress_bars():
             status: int = arguments.handler(arguments)
         flush()

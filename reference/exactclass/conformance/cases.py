@@ -1,7 +1,9 @@
 """One input for an implementation, and what came back."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field, replace
+from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import Any
 
@@ -10,17 +12,22 @@ from ..judging.precision import Precision
 from ..models.functions import estimation
 from ..models.methods import MODELS
 
-FUNCTIONS = ("distances", "mean", "covariance", "mahalanobis", "whitening")
+FUNCTIONS = ("distances", "mean", "covariance", "mahalanobis", "density", "whitening")
 METHODS = (*MODELS, *FUNCTIONS)
-WITH_QUERIES = (*MODELS, "distances", "mahalanobis")
+WITH_QUERIES = (*MODELS, "distances", "mahalanobis", "density")
+# These are given the mean and the covariance of X.
+OF_ESTIMATES = ("mahalanobis", "density", "whitening")
 BINDING_TIERS = ("core", "numerical")
 TIERS = (*BINDING_TIERS, "extreme", "invalid")
 # How a Python implementation is handed the arrays, or what it did before. A program is never asked these.
 FORMS = ("fortran-order", "strided", "read-only", "data-frame", "after-another-fit", "asked-again")
-# How the title starts of a case that crosses an option with something else.
-CROSSING = "option-"
 # In a case with no more numbers than this, everything that a fitted model holds is judged.
 _MOST_NUMBERS_IN_A_SMALL_CASE = 2000
+
+
+def is_matched(name: str, globs: Collection[str]) -> bool:
+    """Match a case's name, or any tail of it: `core/*` and `timestamps` both work."""
+    return any(fnmatchcase(name, glob) or fnmatchcase(name, f"*/{glob}") for glob in globs)
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,17 +44,14 @@ class Case:
         If set, the queries are asked this many at a time.
     form
         One of `FORMS`, or none.
-    extra
-        Something that the case needs and that not every implementation offers, such as "the cosine metric". One that
-        gives no answer to any case that needs it is taken to lack it.
-    also_needs
-        More of those.
     precision
         If set, the case is only for implementations of this precision.
     close_calls
         How many boundaries are to get queries on both sides, and in how many rounds they are narrowed down.
     rounded_to
         If set, all that the implementation is given is first rounded to this precision.
+    is_one_of_many
+        Whether it is asked only for the main quantities, to save time.
     is_experiment
         Whether only the implementation's main answers are wanted, and no verdict.
     """
@@ -62,11 +66,10 @@ class Case:
     options: Mapping[str, Any] = field(default_factory=dict)
     batch: int | None = None
     form: str = ""
-    extra: str = ""
-    also_needs: tuple[str, ...] = ()
     precision: str = ""
     close_calls: tuple[int, int] | None = None
     rounded_to: Precision | None = None
+    is_one_of_many: bool = False
     is_experiment: bool = False
 
     @property
@@ -80,18 +83,9 @@ class Case:
         return (what, int(size)) if self.title.startswith("sweep-") and size.isdigit() else None
 
     @property
-    def needs(self) -> list[str]:
-        return [each for each in (self.extra, *self.also_needs) if each]
-
-    @property
-    def is_one_of_many(self) -> bool:
-        """Whether it is asked only for the main quantities, to save time."""
-        return bool(self.sweep) or self.is_experiment or self.title.startswith(CROSSING)
-
-    @property
     def is_small(self) -> bool:
         is_few = self.X.size <= _MOST_NUMBERS_IN_A_SMALL_CASE and self.sizes["classes"] <= 12
-        return is_few and not self.is_one_of_many
+        return is_few and not self.is_one_of_many and not self.is_experiment
 
     @cached_property
     def sizes(self) -> dict[str, int]:
@@ -108,7 +102,7 @@ class Case:
     def inputs(self) -> dict[str, Array]:
         """All that an implementation is given, but for the options."""
         inputs = {"X": self.X, "y": self.y, "queries": self.queries}
-        if self.method in ("mahalanobis", "whitening"):
+        if self.method in OF_ESTIMATES:
             mean = estimation.mean(self.X)
             # The mean of integer data stays an integer where it is one, as a row of the data would be.
             inputs["mean"] = mean.astype(self.X.dtype) if self.X.dtype.kind in "iu" and not (mean % 1).any() else mean
@@ -117,6 +111,10 @@ class Case:
         if self.rounded_to:
             given |= {name: self.rounded_to.rounded(array) for name, array in given.items() if name != "y"}
         return given
+
+    def mapped(self, change: Callable[[Array], Array]) -> "Case":
+        """Make one change to the rows and to the queries."""
+        return replace(self, X=change(self.X), queries=None if self.queries is None else change(self.queries))
 
     def batches(self) -> list[Array | None]:
         """Cut the queries as they are to be asked."""
@@ -136,17 +134,40 @@ class Reply:
         For each batch, the answers by quantity, as they came.
     trouble
         "skipped", "refused", "crashed" or "timed out".
+    has_ended
+        Whether the trouble was the end of its process.
     changed
         The inputs that it changed.
     unused
         What else it holds, by name.
     precision
         What a program says that it works in.
+    answer_type
+        The coarsest float type among the main answers of Python code.
+    works_in
+        The type of the data, if an experiment has shown that it keeps to that.
     """
 
     parts: tuple[Mapping[str, Any], ...] = ()
     trouble: str | None = None
     detail: str = ""
+    has_ended: bool = False
     changed: tuple[str, ...] = ()
     unused: tuple[str, ...] = ()
     precision: str = ""
+    answer_type: str = ""
+    works_in: str = ""
+
+
+class Subject(ABC):
+    """Something that answers cases. `is_program` says whether it is spoken to in text."""
+
+    is_program = False
+
+    @abstractmethod
+    def ask(self, case: Case, timeout: float, ignored: Collection[str] = ()) -> Reply:
+        """Run one case, without asking for the ignored quantities. Whatever goes wrong is in the reply."""
+
+    @abstractmethod
+    def close(self) -> None:
+        """End its process."""

@@ -7,20 +7,26 @@ from typing import Any
 import numpy as np
 
 from ..exact.number import Array
-from ..judging import conventions
+from ..judging import summary
 from ..judging.precision import FLOAT64, Precision, coarsest_of
+from ..judging.printing import Printing
 from ..judging.quantities import catalogue
 from ..judging.questions import Question
-from ..judging.summary import title
+from ..judging.search import Search
 from ..judging.trial import Trial
 from ..judging.verdicts import Standard, Verdict
 from .cases import Case, Reply
 from .questions import question_of
-from .replies import Malformed, answers_in, required
+from .replies import Malformed, read, required
 
-PASSES = ("exact", "rounding", "approximate")
-FAILURES = ("wrong", "refused", "crashed", "timed out")
+PASSES = ("exact", "tolerated", "rounding", "approximate")
+FAILURES = ("imprecise", "wrong", "refused", "crashed", "timed out")
 VERDICTS = (*PASSES, "inconclusive", *FAILURES, "answered undefined", "skipped")
+# The quantities in the order in which code works them out, so that the first to be wrong is nearest to the fault.
+_ORDER = [
+    *("means", "priors", "covariances", "coefficients", "intercepts", "scores", "distances", "indices", "values"),
+    *("probabilities", "log_probabilities", "labels", "coordinates", "spread_shares", "agreement"),
+]
 SIDE_EFFECTS = "side_effects"
 # A case is beyond a precision if this share of its rows has an allowance so many times the most that can pass.
 _BEYOND_SHARE, _BEYOND_FACTOR = 1 / 4, 2
@@ -38,6 +44,8 @@ class Terms:
         Options that the implementation always has.
     ignored
         Quantities that are not judged.
+    printing
+        How a program prints each quantity.
     """
 
     convention: Mapping[str, Any]
@@ -45,6 +53,7 @@ class Terms:
     determined: tuple[str, ...] = ()
     fixed: Mapping[str, Any] = field(default_factory=dict)
     ignored: tuple[str, ...] = ()
+    printing: Mapping[str, Printing | None] = field(default_factory=dict)
 
     @property
     def options(self) -> dict[str, Any]:
@@ -54,17 +63,8 @@ class Terms:
     def settings(self) -> dict[str, Any]:
         return {**self.convention, **self.fixed}
 
-    def variants(self) -> list["Terms"]:
-        """List these terms, then those that differ in choices that are open and not determined."""
-        kept = {*self.determined, *conventions.closed(self.convention)}
-        return [replace(self, convention=each) for each in conventions.alternatives(self.convention, kept)]
-
     def at(self, precision: Precision) -> "Terms":
         return replace(self, standard=replace(self.standard, precision=precision))
-
-    def precision_for(self, case: Case) -> Precision:
-        """Data of a coarser type may be worked on in that type."""
-        return coarsest_of([self.standard.precision.name, case.X.dtype.name])
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,12 +76,12 @@ class Outcome:
     case
         The input, with its `name`, `X`, `y`, `queries` and `options`.
     verdict : str
-        "exact", "rounding", "approximate", "inconclusive", "wrong", "refused", "crashed", "timed out",
-        "answered undefined" or "skipped".
+        "exact", "tolerated", "rounding", "approximate", "inconclusive", "imprecise", "wrong", "refused", "crashed",
+        "timed out", "answered undefined" or "skipped".
     detail : str
         A wrong answer beside the right one, or the implementation's own message.
     kind : str
-        The first quantity that is wrong or inconclusive, such as "labels"; or "side_effects".
+        The earliest quantity that fails or is inconclusive, such as "means"; or "side_effects".
     """
 
     case: Case = field(repr=False)
@@ -103,17 +103,21 @@ class Outcome:
 
     @property
     def answers(self) -> Mapping[str, Array]:
-        return self.trial.answers if self.trial else {}
+        return {name: each.values for name, each in self.trial.answers.items()} if self.trial else {}
 
     @property
     def wrong_quantities(self) -> list[str]:
-        return (
-            [name for name, each in self.trial.comparisons.items() if each.worst == Verdict.WRONG] if self.trial else []
-        )
+        """Those that are wrong or imprecise, the earliest first."""
+        return [name for name in self.quantities if self.trial and self.trial.comparison(name).worst.fails]
+
+    @property
+    def quantities(self) -> list[str]:
+        """Those that were judged, the earliest first."""
+        return sorted(self.trial.quantities, key=_ORDER.index) if self.trial else []
 
 
-def judged(case: Case, reply: Reply, terms: Terms) -> Outcome:
-    """Give the verdict on a reply."""
+def unjudged(case: Case, reply: Reply, terms: Terms) -> Outcome:
+    """Read a reply. Where it has answers, the outcome has a trial, and its verdict is still open."""
     if reply.trouble in ("skipped", "timed out"):
         return Outcome(case, reply, reply.trouble, reply.detail)
     question = None if case.tier == "invalid" else question_of(case, terms.settings)
@@ -122,56 +126,65 @@ def judged(case: Case, reply: Reply, terms: Terms) -> Outcome:
     if reply.trouble:
         return Outcome(case, reply, reply.trouble, reply.detail)
     try:
-        answers, unread = answers_in(reply, case, question, terms.ignored)
+        reading = read(reply, case, question, terms.ignored)
     except Malformed as error:
         return Outcome(case, replace(reply, trouble="crashed"), "crashed", f"malformed reply: {error}")
-    trial = Trial(question, answers, replace(terms.standard, precision=terms.precision_for(case)), terms.ignored)
-    if case.is_experiment:
-        return Outcome(case, reply, "skipped", trial=trial)
-    outcome = Outcome(case, reply, trial.worst.name.lower(), trial=trial, unread=tuple(unread))
-    if outcome.wrong_quantities:
-        return _described(outcome, trial, outcome.wrong_quantities[0])
-    if reply.changed and SIDE_EFFECTS not in terms.ignored:
-        return replace(
-            outcome, verdict="wrong", detail=f"it changed the caller's {' and '.join(reply.changed)}", kind=SIDE_EFFECTS
-        )
-    if not answers:
+    answers = {name: each.printed_with(terms.printing.get(name)) for name, each in reading.answers.items()}
+    standard = terms.at(coarsest_of([terms.standard.precision.name, reply.works_in])).standard
+    trial = Trial(question, answers, standard, terms.ignored, reading.misshapen)
+    return Outcome(case, reply, "skipped", trial=trial, unread=tuple(reading.undefined))
+
+
+def judged(case: Case, reply: Reply, terms: Terms) -> Outcome:
+    """Give the verdict on a reply. It passes under any value of a convention that the run has not determined."""
+    outcome = unjudged(case, reply, terms)
+    if not (trial := outcome.trial) or case.is_experiment:
+        return outcome
+    if trial.worst.fails and (best := Search(trial, [*terms.determined, *case.options]).best).passes:
+        trial = best
+    is_exact = trial.passes and not any(each.largest_error for each in trial.comparisons.values())
+    verdict = Verdict.EXACT if is_exact and trial.worst != Verdict.APPROXIMATE else trial.worst
+    outcome = replace(outcome, verdict=verdict.name.lower(), trial=trial)
+    if reply.changed and SIDE_EFFECTS not in terms.ignored and verdict != Verdict.WRONG:
+        detail = f"it changed the caller's {' and '.join(reply.changed)}"
+        return replace(outcome, verdict="wrong", detail=detail, kind=SIDE_EFFECTS)
+    if verdict.fails:
+        return _described(outcome, trial)
+    if not trial.quantities:
         return Outcome(case, reply, "skipped", "all that it answers is ignored")
-    if trial.worst == Verdict.INCONCLUSIVE:
+    if verdict == Verdict.INCONCLUSIVE:
         name = next(name for name, each in trial.comparisons.items() if each.worst == Verdict.INCONCLUSIVE)
         doubt = trial.comparison(name).doubt or "are beyond the precision"
-        return replace(outcome, detail=f"the {title(name)} {doubt}", kind=name)
+        return replace(outcome, detail=f"the {summary.title(name)} {doubt}", kind=name)
     return outcome
 
 
-def _described(outcome: Outcome, trial: Trial, name: str) -> Outcome:
-    comparison = trial.comparison(name)
-    rows = comparison.wrong_rows
-    rows = rows[np.argsort(-np.nan_to_num(comparison.errors[rows], nan=np.inf, posinf=np.inf), kind="stable")]
-    (worst,), total = comparison.mistakes(rows[:1]), len(comparison.verdicts)
-    if not trial.is_per_query(name):
-        return replace(outcome, detail=worst.text, kind=name)
-    detail = f"query {worst.row}: {worst.text}" + f" ({len(rows)} of {total} queries)" * (total > 1)
-    return replace(outcome, detail=detail, kind=name, wrong_rows=tuple(rows.tolist()))
+def _described(outcome: Outcome, trial: Trial) -> Outcome:
+    """Show the worst answer of the earliest quantity that fails, and the worst decision."""
+    first, *later = outcome.wrong_quantities
+    lines, rows = [], list[int]()
+    for name in first, *[each for each in later if trial.quantities[each].decisions][-1:]:
+        (worst,), comparison = summary.mistakes(trial, name, 1), trial.comparison(name)
+        own, total = comparison.failing_rows.tolist(), len(comparison.verdicts)
+        if trial.is_per_query(name):
+            lines.append(f"query {worst.row}: {worst.text}" + f" ({len(own)} of {total} queries)" * (total > 1))
+            rows = rows or own
+        else:
+            lines.append(worst.text)
+    return replace(outcome, detail="\n".join(lines), kind=first, wrong_rows=tuple(rows))
 
 
 def _of_undefined(case: Case, reply: Reply) -> Outcome:
     """Where there is no answer, any error is a refusal. So is NaN in place of values."""
     if reply.trouble:
-        is_orderly = reply.trouble == "refused" or (
-            case.tier == "invalid" and not reply.detail.startswith(("it ended", "the program"))
-        )
+        is_orderly = reply.trouble == "refused" or (case.tier == "invalid" and not reply.has_ended)
         return Outcome(case, reply, "exact" if is_orderly else "crashed", reply.detail)
     answer = reply.parts[0].get(required(case.method, case.y is not None))
-    shown = " ".join(str(np.asarray(answer, dtype=object).tolist()).split())[:60]
-    if (
-        case.tier == "invalid"
-        and case.y is None
-        and any(word in str(np.asarray(answer, dtype=object).tolist()).lower() for word in ("nan", "inf", "none"))
-    ):
+    text = " ".join(str(np.asarray(answer, dtype=object).tolist()).split())
+    if case.tier == "invalid" and case.y is None and any(word in text.lower() for word in ("nan", "inf", "none")):
         return Outcome(case, reply, "exact", "it answers NaN")
     reason = "there is no answer" if case.tier == "invalid" else "there is no answer, as for a singular covariance"
-    return Outcome(case, reply, "answered undefined", f"{reason}, but it gives {shown}")
+    return Outcome(case, reply, "answered undefined", f"{reason}, but it gives {text[:60]}")
 
 
 def is_beyond(case: Case, terms: Terms) -> bool:
@@ -179,7 +192,9 @@ def is_beyond(case: Case, terms: Terms) -> bool:
     precision = terms.standard.precision
     if precision is FLOAT64 or case.tier == "invalid" or (question := question_of(case, terms.settings)) is None:
         return False
-    return is_past_range(case, precision) or is_too_coarse(question, precision)
+    # The extreme cases of a short type are there to show what happens at the ends of its own range.
+    is_at_its_ends = case.tier == "extreme" and case.X.dtype.name == precision.name
+    return (is_past_range(case, precision) and not is_at_its_ends) or is_too_coarse(question, precision)
 
 
 def is_past_range(case: Case, precision: Precision) -> bool:

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
-from fnmatch import fnmatchcase
 from typing import Any
 
 import numpy as np
@@ -14,16 +13,12 @@ from ..judging.precision import PRECISIONS
 from ..judging.printing import MOST_DIGITS
 from ..judging.quantities import catalogue
 from ..spec.data import one_of
-from .cases import Case
+from .cases import Case, is_matched
+from .expectations import Expectations
 from .outcomes import SIDE_EFFECTS
 from .questions import option_names, own_convention
 
 LIMITS = ("rows", "features", "queries", "classes", "k")
-
-
-def is_matched(name: str, globs: Collection[str]) -> bool:
-    """Match a case's name, or any tail of it: `core/*` and `timestamps` both work."""
-    return any(fnmatchcase(name, glob) or fnmatchcase(name, f"*/{glob}") for glob in globs)
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +29,7 @@ class Plan:
     pin: Mapping[str, Any] = field(default_factory=dict)
     run: Collection[str] = ("*",)
     skip: Collection[str] = ()
-    expected_failures: Mapping[str, str] = field(default_factory=dict)
+    expected_failures: Expectations = field(default_factory=Expectations)
     timeout: float = 30
     shrink: bool = True
     fixed: Mapping[str, Any] = field(default_factory=dict)
@@ -45,12 +40,12 @@ class Plan:
     strict: bool = False
     search: float = 0
     seed: int | None = None
+    atol: Any = None
+    rtol: Any = None
 
     def __post_init__(self) -> None:
         if self.precision is not None:
             one_of(self.precision, "precision", PRECISIONS)
-        for name in "pin", "fixed", "limits":
-            require(isinstance(getattr(self, name), Mapping), f"{name} must be a dict")
         for name, value in self.pin.items():
             if not is_value(one_of(name, "a key of pin", CONVENTIONS), value):
                 raise InputError(f"pin[{name!r}] must be one of {list(CONVENTIONS[name].values)}")
@@ -59,10 +54,6 @@ class Plan:
             require(is_count, f"the limit on {one_of(name, 'a key of limits', LIMITS)} must be a whole number above 0")
         for name in self.ignore:
             one_of(name, "ignore", [*catalogue.names(with_relations=True), SIDE_EFFECTS])
-        has_reasons = isinstance(self.expected_failures, Mapping) and all(
-            isinstance(reason, str) and reason.strip() for reason in self.expected_failures.values()
-        )
-        require(has_reasons, "expected failures must give a reason for each case or glob")
         require(0 < self.timeout < 1e6, "timeout must be above 0 and below a million seconds")
         require(0 <= self.search < 1e9, "search must be a number of seconds, 0 or more")
         require(
@@ -79,7 +70,8 @@ class Plan:
             )
             if name in choices and not is_value(name, value):
                 raise InputError(f"fixed[{name!r}] must be one of {list(CONVENTIONS[name].values)}")
-        pinned = {name: value for name, value in {**self.pin, **self.fixed}.items() if name in choices}
+        given = {**self.expected_failures.conventions, **self.pin, **self.fixed}
+        pinned = {name: value for name, value in given.items() if name in choices}
         return pinned, {name: value for name, value in self.fixed.items() if name not in choices}
 
     def reason_to_skip(self, case: Case) -> str:

@@ -1,72 +1,89 @@
-"""A running program that is sent lines and answers with lines."""
+"""A child process that is sent requests, and that never outlives us."""
 
-import os
 import queue
-import signal
 import subprocess
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import partial
-from typing import Any
+from typing import IO, Any
 
 from ..errors import InputError
 
-MOST_REPLY_BYTES = 2**25
 GRACE_SECONDS = 1
 _ERROR_BYTES_KEPT = 2**11
+# The warden's input ends when we close it, and also when we are ended by any signal. It then ends the whole tree.
+_WARDEN = """
+import os, signal, sys
+sys.stdin.read()
+os.system(f"taskkill /F /T /PID {sys.argv[1]}") if os.name == "nt" else os.killpg(int(sys.argv[1]), signal.SIGKILL)
+"""
+
+
+def _started(command: Sequence[str], output: int, errors: int | None) -> Any:
+    """Start a command in a group of its own, which a signal to ours does not reach."""
+    on_windows = getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)
+    return subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=output, stderr=errors, start_new_session=True, creationflags=on_windows
+    )
+
+
+def _in_background(work: Callable[[], Any]) -> threading.Thread:
+    def guarded() -> None:
+        with suppress(OSError, ValueError):  # the process has gone, which `exchange` reports
+            work()
+
+    thread = threading.Thread(target=guarded, daemon=True)
+    thread.start()
+    return thread
 
 
 class Process:
-    """A running program. Threads serve its pipes, so that it can block on none of them."""
+    """Threads serve its pipes, so that it can block on none of them. Its standard error is ours, unless it is kept."""
 
-    def __init__(self, command: Sequence[str]) -> None:
-        pipe = subprocess.PIPE
+    def __init__(self, command: Sequence[str], keeps_errors: bool) -> None:
         try:
-            self._process: Any = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True)
+            self._process = _started(command, subprocess.PIPE, subprocess.PIPE if keeps_errors else None)
         except OSError as error:
             raise InputError(f"cannot run {command[0]}: {error.strerror}") from None
+        warden = [sys.executable, "-I", "-S", "-c", _WARDEN, str(self._process.pid)]
+        self._warden = _started(warden, subprocess.DEVNULL, subprocess.DEVNULL)
         self.has_replied = False
-        self._lines: queue.Queue[bytes] = queue.Queue()
+        self._replies: queue.Queue[bytes] = queue.Queue()
         self._errors: deque[int] = deque(maxlen=_ERROR_BYTES_KEPT)
-        self._error_reader = self._in_background(self._keep_errors)
-
-    @staticmethod
-    def _in_background(work: Callable[[], Any]) -> threading.Thread:
-        def guarded() -> None:
-            with suppress(OSError, ValueError):  # the program has gone, which `exchange` reports
-                work()
-
-        thread = threading.Thread(target=guarded, daemon=True)
-        thread.start()
-        return thread
+        self._error_reader = _in_background(self._keep_errors)
 
     def _keep_errors(self) -> None:
-        with self._process.stderr as errors:
-            for chunk in iter(errors.read1, b""):
-                self._errors.extend(chunk[-_ERROR_BYTES_KEPT:])
+        if self._process.stderr:
+            with self._process.stderr as errors:
+                for chunk in iter(errors.read1, b""):
+                    self._errors.extend(chunk[-_ERROR_BYTES_KEPT:])
 
-    def _send(self, request: bytes) -> None:
-        self._process.stdin.write(request)
-        self._process.stdin.flush()
+    def exchange(self, request: bytes, read: Callable[[IO[bytes]], bytes], timeout: float) -> bytes:
+        """Send a request and read its reply. Give no bytes if the output ends, or raise `queue.Empty`."""
 
-    def exchange(self, request: bytes, timeout: float) -> bytes:
-        """Send a line and wait for one. Give no bytes if the output ends, or raise `queue.Empty`."""
+        def send() -> None:
+            self._process.stdin.write(request)
+            self._process.stdin.flush()
+
         if self.has_replied:
             self._errors.clear()
-        self._in_background(partial(self._send, request))
-        self._reader = self._in_background(lambda: self._lines.put(self._process.stdout.readline(MOST_REPLY_BYTES + 1)))
-        return self._lines.get(timeout=timeout)
+        _in_background(send)
+        _in_background(lambda: self._replies.put(read(self._process.stdout)))
+        return self._replies.get(timeout=timeout)
 
     def stop(self, grace: float = 0) -> tuple[int, str]:
-        """End the program and all that it started. Give its exit status and the end of its errors."""
-        self._in_background(self._process.stdin.close)
+        """End the process and all that it started. Give its exit status and the end of its errors."""
+        _in_background(self._process.stdin.close)
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(grace)
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(self._process.pid, signal.SIGKILL) if hasattr(os, "killpg") else self._process.kill()
+        self._warden.communicate()
         status = self._process.wait()
-        self._in_background(self._process.stdout.close)
+        _in_background(self._process.stdout.close)
         self._error_reader.join(GRACE_SECONDS)
         return status, bytes(self._errors.copy()).decode(errors="replace").strip()
+
+
+def ending(status: int) -> str:
+    return f"was ended by signal {-status}" if status < 0 else f"exited with status {status}"

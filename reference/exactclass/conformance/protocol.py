@@ -8,13 +8,16 @@ from typing import Any
 
 from ..judging.quantities import catalogue
 from ..text import for_json
-from .cases import Case, Reply
-from .processes import GRACE_SECONDS, MOST_REPLY_BYTES, Process
+from .cases import Case, Reply, Subject
+from .processes import GRACE_SECONDS, Process, ending
 from .replies import Malformed, required
-from .subjects import Subject
 
-VERSION = 2
-_METHODS_OF_VERSION_1 = ("knn", "minimum-distance", "lda", "qda", "covariance", "mahalanobis", "whitening")
+VERSION = 3
+MOST_REPLY_BYTES = 2**25
+# The version that brought each method, if it was not the first.
+_SINCE = {"neighbours": 2, "distances": 2, "mean": 2, "density": 3}
+# Requests were at most 5 MB long before version 3.
+_MOST_NUMBERS_IN_VERSION_2 = 600_000
 _WAITING = "is each reply flushed, and does the program read a line without waiting for more input?"
 
 
@@ -44,7 +47,19 @@ def parsed_reply(line: bytes, number: int) -> dict[str, Any]:
 
 def version_of(case: Case) -> int:
     """Give the first version of the protocol that has all that a case needs."""
-    return 1 if case.method in _METHODS_OF_VERSION_1 and not case.needs and case.tier != "invalid" else VERSION
+    if case.X.size > _MOST_NUMBERS_IN_VERSION_2:
+        return 3
+    is_old = case.X.dtype.name in ("float64", "int64", "uint8") and case.tier != "invalid"
+    is_old &= all(_is_of_version_1(case.method, *option) for option in case.options.items())
+    return max(_SINCE.get(case.method, 1), 1 if is_old else 2)
+
+
+def _is_of_version_1(method: str, name: str, value: Any) -> bool:
+    if method == "covariance":
+        return name == "unbiased"
+    if name in ("metric", "shrinkage") and method != "minimum-distance":
+        return not isinstance(value, str)
+    return name not in ("diagonal", "epsilon", "singular")
 
 
 def request_for(case: Case) -> dict[str, Any]:
@@ -71,11 +86,9 @@ class Program(Subject):
         self._requests, self._version = 0, 1
 
     def ask(self, case: Case, timeout: float, ignored: Collection[str] = ()) -> Reply:
-        # A program that was written for version 1 would ignore the newer options, and seem wrong.
-        if case.method in _METHODS_OF_VERSION_1 and version_of(case) > self._version:
-            return Reply(
-                trouble="skipped", detail=f'it is asked this once a reply of its own says "protocol": {VERSION}'
-            )
+        # A program that was written for an earlier version would ignore the newer options, and seem wrong.
+        if (version := version_of(case)) > max(self._version, _SINCE.get(case.method, 1)):
+            return Reply(trouble="skipped", detail=f'it is asked this once its replies say "protocol": {version}')
         request, batches = request_for(case), case.batches()
         try:
             parts = [
@@ -87,17 +100,19 @@ class Program(Subject):
             return Reply(
                 trouble="crashed",
                 detail=f"malformed reply: {error}\na reply is one line, like {example}{self._stopped()[1]}",
+                has_ended=True,
             )
         except _Trouble as trouble:
-            return Reply(trouble=trouble.args[0], detail=trouble.args[1])
+            return Reply(trouble=trouble.args[0], detail=trouble.args[1], has_ended=not self._process)
         unused = parts[0].keys() - {"id", "protocol", "precision", "skip", "refuse", *catalogue.names()}
         return Reply(tuple(parts), unused=tuple(sorted(unused)), precision=str(parts[0].get("precision", "")))
 
     def _exchange(self, request: dict[str, Any], timeout: float) -> dict[str, Any]:
         self._requests += 1
-        process = self._process = self._process or Process(self._command)
+        process = self._process = self._process or Process(self._command, keeps_errors=True)
+        text = json.dumps({"id": self._requests, **request}) + "\n"
         try:
-            line = process.exchange(json.dumps({"id": self._requests, **request}).encode() + b"\n", timeout)
+            line = process.exchange(text.encode(), lambda output: output.readline(MOST_REPLY_BYTES + 1), timeout)
         except queue.Empty:
             detail = f"no line of output in {timeout:g} s; {_WAITING}"
             raise _Trouble("timed out", detail + self._stopped()[1]) from None
@@ -105,11 +120,10 @@ class Program(Subject):
             status, errors = self._stopped(GRACE_SECONDS)
             if status == 0 and process.has_replied:  # a program may answer one request and exit
                 return self._exchange(request, timeout)
-            ending = f"was ended by signal {-status}" if status < 0 else f"exited with status {status}"
-            raise _Trouble("crashed", f"the program {ending} and gave no reply{errors}")
+            raise _Trouble("crashed", f"the program {ending(status)} and gave no reply{errors}")
         reply, process.has_replied = parsed_reply(line, self._requests), True
-        if reply.get("protocol") == VERSION:
-            self._version = VERSION
+        if reply.get("protocol") in range(2, VERSION + 1):
+            self._version = reply["protocol"]
         for key, trouble in ("skip", "skipped"), ("refuse", "refused"):
             if reply.get(key) is not None:
                 raise _Trouble(trouble, str(reply[key])[:500])

@@ -8,8 +8,7 @@ from ..errors import InputError, SingularCovarianceError
 from ..inputs.options import Option, declared
 from ..judging.conventions import CONVENTIONS
 from ..judging.quantities import catalogue
-from ..judging.questions import FunctionQuestion, ModelQuestion, Question
-from ..models.base import fit_of
+from ..judging.questions import FunctionQuestion, Question, model_question
 from ..models.functions import distances, estimation, pairwise, whitening
 from ..models.methods import MODELS
 from .cases import Case
@@ -19,6 +18,7 @@ _FUNCTIONS: dict[str, Any] = {
     "mean": estimation.mean,
     "covariance": estimation.covariance,
     "mahalanobis": distances.squared_mahalanobis,
+    "density": distances.log_density,
     "whitening": whitening.whitening_matrix,
 }
 # The choices that a run has to keep to, by method.
@@ -30,8 +30,9 @@ _CHOICES = {
     "lda": "unbiased pooling",
     "qda": "unbiased",
     "mean": "",
-    "covariance": "unbiased",
+    "covariance": "unbiased weighting",
     "mahalanobis": "squared unbiased",
+    "density": "",
     "whitening": "unbiased axes",
 }
 _questions: WeakKeyDictionary[Case, dict[str, Question | None]] = WeakKeyDictionary()
@@ -76,22 +77,28 @@ def question_of(case: Case, settings: Mapping[str, Any]) -> Question | None:
 
 
 def _asked(case: Case, options: dict[str, Any]) -> Question:
+    """Raise if it is undefined."""
     if case.method in MODELS:
         model: Any = MODELS[case.method](**options)
-        queries = fit_of(model.fit(case.X, case.y)).queries(case.queries)
-        asked = ModelQuestion(model, queries)
-        if asked.neighbours:
-            asked.neighbours.index.require_directions(queries)
-        return asked
+        return model_question(model.fit(case.X, case.y), case.queries)
     function = _FUNCTIONS[case.method]
     if case.method in ("mahalanobis", "whitening"):
         choices: dict[str, Any] = {name: options.pop(name) for name in ("squared", "unbiased") if name in options}
         queries_if_any = {} if case.queries is None else {"X": case.queries}
         question = FunctionQuestion(function, queries_if_any | options, choices, estimated_from=case.X)
+    elif case.method == "density":
+        given = case.inputs
+        question = FunctionQuestion(
+            function, {"X": case.queries, "mean": given["mean"], "covariance": given["covariance"]}
+        )
     else:
         data = {"X": case.X} if case.queries is None else {"queries": case.queries, "rows": case.X}
         question = FunctionQuestion(function, data | options)
-    catalogue.quantities_of(question)["values"].expected(question)  # raises if it is undefined
+    values: Any = catalogue.quantities_of(question)["values"]
+    if case.method == "whitening":
+        values.expected(question)
+    else:
+        values.true_values(question)
     return question
 
 

@@ -1,13 +1,15 @@
 """Check that what an implementation returned has the right form. Whether it is true comes later."""
 
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from ..errors import InputError
-from ..exact.number import Array
+from ..judging.answers import Answer
 from ..judging.quantities import catalogue
+from ..judging.quantities.base import Undefined
 from ..judging.questions import Question
 from .cases import Case, Reply
 
@@ -27,29 +29,37 @@ def required(method: str, is_classifier: bool) -> str:
 def wanted(case: Case, ignored: Collection[str]) -> list[str]:
     """Name the quantities to ask for."""
     names = catalogue.names() if case.is_small else _MAIN
-    left_out = {*ignored, *["log_probabilities"] * case.is_one_of_many}
+    left_out = {*ignored, *["log_probabilities"] * (case.is_one_of_many or case.is_experiment)}
     return [name for name in names if name not in left_out]
 
 
-def answers_in(
-    reply: Reply, case: Case, question: Question, ignored: Collection[str]
-) -> tuple[dict[str, Array], list[str]]:
-    """Join the batches and read each quantity. Also name the parameters that are in a form that cannot be judged."""
-    quantities, answers, unread = catalogue.quantities_of(question), {}, []
+@dataclass(frozen=True)
+class Reading:
+    """A reply's answers; what is wrong with each that is misshapen; and those that have no true value."""
+
+    answers: dict[str, Answer] = field(default_factory=dict)
+    misshapen: dict[str, str] = field(default_factory=dict)
+    undefined: list[str] = field(default_factory=list)
+
+
+def read(reply: Reply, case: Case, question: Question, ignored: Collection[str]) -> Reading:
+    """Join the batches, and read each quantity."""
+    quantities, reading = catalogue.quantities_of(question), Reading()
     needed = required(case.method, case.y is not None)
     if needed not in ignored and any(part.get(needed) is None for part in reply.parts):
         raise Malformed(f'there are no "{needed}"')
     for name in wanted(case, ignored):
         if name in quantities and all(part.get(name) is not None for part in reply.parts):
             try:
-                answers[name] = quantities[name].read(
-                    _joined(reply.parts, name, quantities[name].is_per_query(question)), question
-                )
+                values = _joined(reply.parts, name, quantities[name].is_per_query)
+                reading.answers[name] = quantities[name].read(values, question)
+            except Undefined as error:
+                reading.undefined.append(f"{name} ({error})")
             except InputError as error:
-                if name in _MAIN:
+                if name == needed:
                     raise Malformed(error) from None
-                unread.append(f"{name} ({error})")
-    return answers, unread
+                reading.misshapen[name] = str(error)
+    return reading
 
 
 def _joined(parts: Sequence[Mapping[str, Any]], name: str, is_per_query: bool) -> Any:

@@ -1,25 +1,29 @@
 """What `check` returns."""
 
-from collections import Counter
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from ..files import write_whole
 from ..judging import summary
 from ..judging.conventions import CONVENTIONS, described
 from ..judging.quantities import catalogue
+from ..judging.verdicts import Verdict
 from ..text import for_console, printable
-from . import storage, wording
+from . import expectations, sizes, storage, wording
 from .cases import BINDING_TIERS
 from .diagnosis import Cause
+from .diagnosis.conditions import size_facts
 from .outcomes import VERDICTS, Outcome, Terms
 from .plan import Plan
 from .replies import required
 
-MOST_EXAMPLES = 3
+MOST_EXAMPLES, _MOST_FINDINGS = 3, 6
 # At most this share of a tier's cases may be inconclusive in their main answer, and three times as many in any.
 _MOST_INCONCLUSIVE = 1 / 10
 
@@ -53,18 +57,17 @@ class CheckReport:
 
     @property
     def verdict(self) -> str:
-        """One of "RIGHT", "WRONG", "INCONCLUSIVE", and "NOT CHECKED" if no case gave a verdict."""
-        return (
-            "WRONG"
-            if self.failures
-            else "NOT CHECKED"
-            if not self._passed
-            else "INCONCLUSIVE"
-            if self.doubt
-            else "RIGHT"
-        )
+        """One of "RIGHT", "IMPRECISE", "WRONG", "INCONCLUSIVE", and "NOT CHECKED" if no case gave a verdict."""
+        if self.failures:
+            return "IMPRECISE" if all(each.verdict == "imprecise" for each in self.failures) else "WRONG"
+        return "NOT CHECKED" if not self._passed else "INCONCLUSIVE" if self.doubt else "RIGHT"
 
-    @property
+    @cached_property
+    def passing_tolerance(self) -> dict[str, float]:
+        """If the verdict is IMPRECISE: an `rtol`, an `atol` or both with which no case would fail."""
+        return sizes.passing_tolerance(self.failures) if self.verdict == "IMPRECISE" else {}
+
+    @cached_property
     def failures(self) -> list[Outcome]:
         """The failures that count: not advisory, and not expected."""
         return [each for each in self._binding if each.failed and each.case.name not in self.excuses]
@@ -82,7 +85,7 @@ class CheckReport:
             if len(mainly) > _MOST_INCONCLUSIVE * len(answered) or len(open_) > 3 * _MOST_INCONCLUSIVE * len(answered):
                 return f"in {len(open_)} {tier} cases {(mainly or open_)[0].detail}"
             # Lacking an option is no gap. Skipping most cases that need none, or all of them, is.
-            plain = [each for each in cases if not each.case.needs and each.case.options.keys() <= {"k"}]
+            plain = [each for each in cases if each.case.X.dtype == float and each.case.options.keys() <= {"k"}]
             skipped = [each for each in plain if each.verdict == "skipped" and not each.detail.startswith("beyond")]
             if 2 * len(skipped) > len(plain):
                 return f"it skips most {tier} cases ({skipped[0].detail}); declare its limits or skip them by name"
@@ -130,8 +133,7 @@ class CheckReport:
     def resolution(self) -> dict[str, float]:
         """For each quantity, a size above which no error would have passed on ordinary data, or in a case that ran."""
         trial = self._yardstick.trial
-        judged = trial.comparisons.items() if trial else ()
-        return {name: each.resolution() for name, each in judged if trial and not trial.quantities[name].follows}
+        return {name: trial.resolution(name) for name in trial.answers} if trial else {}
 
     @property
     def _yardstick(self) -> Outcome:
@@ -144,7 +146,7 @@ class CheckReport:
     @property
     def recall(self) -> float | None:
         """The least exact recall of any case, if it lists neighbours."""
-        trials = (each.trial for each in self._binding if each.trial and "indices" in each.trial.quantities)
+        trials = (each.trial for each in self._binding if each.trial and "indices" in each.answers)
         return min((trial.comparison("indices").facts["recall"] for trial in trials), default=None)
 
     @property
@@ -163,7 +165,7 @@ class CheckReport:
             for name in part
             if part[name] is not None
         }
-        known = {*unread, *self.terms.ignored, *(name for each in self._binding for name in each.answers)}
+        known = {*unread, *self.terms.ignored, *(name for each in self._binding for name in each.quantities)}
         passed_over = [name for name in catalogue.names() if name in sent - known]
         return [*unread.values(), *passed_over, *unused, *self.terms.ignored]
 
@@ -188,71 +190,124 @@ class CheckReport:
         if outcome.case.name in self.excuses:
             return "expected", self.excuses[outcome.case.name]
         explanation = next((cause.explanation for cause in self.causes if outcome in cause.outcomes), "")
-        return "failed", f"{message}\n{explanation}"
+        return "failed", "\n".join(filter(None, [message, self._excess(outcome), explanation]))
+
+    def _excess(self, outcome: Outcome) -> str:
+        known = self._plan.expected_failures.about(outcome, self.name)
+        return f"worse than expected: {known.excess(outcome)}" if known and known.excess(outcome) else ""
+
+    def write_expected_failures(self, path: str | PathLike[str]) -> None:
+        """Write every failure with its size, and the conventions. A run with that file fails only on what is worse."""
+        reasons = {each: cause.explanation.partition(". ")[0] for cause in self.causes for each in cause.outcomes}
+        failing = {each: self.excuses.get(each.case.name) or reasons[each] for each in self._binding if each.failed}
+        write_whole(Path(path), expectations.as_toml(failing, self.terms))
 
     def save(self, folder: str | PathLike[str]) -> list[Path]:
         """Write the main causes' examples, each to a file that `exactclass check --replay` runs again."""
         return [storage.save_failure(cause.example, self.terms, Path(folder)) for cause in self.causes[:MOST_EXAMPLES]]
 
+    @cached_property
+    def size(self) -> str:
+        """How many decisions differ and the largest error, in words."""
+        error, trial = sizes.largest_error(self.failures)[1], self._yardstick.trial
+        error = re.sub(" (?=off by|not finite|misshapen)", " are ", error, count=1)
+        if not self.failures and trial:
+            names = [name for name in trial.answers if not trial.quantities[name].decisions][:1]
+            for name, each in ((name, trial.comparison(name)) for name in names):
+                amount = f"off by up to {summary.in_words(each.largest_error, each.unit)}"
+                error = (
+                    f"{summary.title(name)} are {amount if each.largest_error else 'correctly rounded'} {self._where}"
+                )
+        judged = [each for each in self._binding if each.case.name not in self.excuses]
+        return ", and ".join(filter(None, [sizes.decision_words(judged), error and f"its {error}"]))
+
+    @property
+    def _where(self) -> str:
+        return "on ordinary data" if self._yardstick is self._probe else f"in {wording.titles([self._yardstick])}"
+
     def headline(self) -> str:
-        count = sum(each.verdict != "skipped" for each in self._binding)
-        passed = sum(each.passed for each in self._binding)
-        causes = f"{len(self.causes)} finding{'s' * (len(self.causes) != 1)}"
-        return {
-            "WRONG": f"WRONG: {self.name} has {causes}, in {len(self.failures)} of {count} cases.",
-            "RIGHT": f"RIGHT: {self.name} passes {passed} of {count} cases, as {self.precision}.",
-            "INCONCLUSIVE": f"INCONCLUSIVE: {self.name} fails no case, but {self.doubt}.",
-            "NOT CHECKED": f"NOT CHECKED: no core or numerical case of {self.name} gave a verdict.",
-        }[self.verdict]
+        count, passed = (
+            sum(each.verdict != "skipped" for each in self._binding),
+            sum(each.passed for each in self._binding),
+        )
+        findings = f"{len(self.causes)} finding{'s' * (len(self.causes) != 1)}"
+        summaries = {
+            "RIGHT": f"{self.name} passes {passed} of {count} cases, as {self.precision}",
+            "INCONCLUSIVE": f"{self.name} fails no case, but {self.doubt}",
+            "NOT CHECKED": f"no core or numerical case of {self.name} gave a verdict",
+        }
+        text = summaries.get(self.verdict, f"{self.name} has {findings}, in {len(self.failures)} of {count} cases")
+        size = f": {self.size}" if self.size and (self.ok or self.failures) else ""
+        return f"{self.verdict}: {text}{size}."
+
+    def facts_about(self, cause: Cause) -> list[str]:
+        """Say at what sizes a finding shows, and how it is worse than was expected."""
+        excesses = (f"In {each.case.title} it is {text}." for each in cause.outcomes if (text := self._excess(each)))
+        return [*size_facts([*cause.outcomes, cause.example], self._binding), *islice(excesses, 1)]
 
     def lines(self, examples: bool = True) -> list[str]:
         """Summarise on about a screen."""
-        lines = [self.headline()]
-        for number, cause in enumerate(self.causes, start=1):
-            lines += wording.cause_lines(cause, f"{number}.", with_example=examples and number <= MOST_EXAMPLES)
+        lines = wording.wrapped(self.headline(), 0)
+        if tolerance := " and ".join(f"{name}={amount:g}" for name, amount in self.passing_tolerance.items()):
+            lines.append(f"  It would pass with {tolerance}.")
+        for number, cause in enumerate(self.causes[:_MOST_FINDINGS], start=1):
+            lines += wording.cause_lines(
+                cause, self.facts_about(cause), f"{number}.", examples and number <= MOST_EXAMPLES
+            )
+        if len(self.causes) > _MOST_FINDINGS:
+            lines.append(f"  The JSON has {len(self.causes) - _MOST_FINDINGS} more.")
         return lines + [line for text in self._facts() for line in wording.wrapped(text, 2)]
 
     def _facts(self) -> list[str]:
-        digits = min(
-            (each.digits or each.significant for each in self.terms.standard.printing.values() if each), default=17
-        )
+        digits = min((each.digits or each.significant for each in self.terms.printing.values() if each), default=17)
         printed, convention = f", printed to {digits} digits" * (digits < 15), f", with {self.convention}"
         facts = [f"Judged as {self.precision}{printed}{convention * bool(self.options)}."]
         if self.undetermined and not self.failures:
             facts[0] += f" Undetermined: {summary.listed([CONVENTIONS[name].about for name in self.undetermined])}."
-        if self.ok and (trial := self._yardstick.trial):
-            sizes = summary.resolutions(trial, self.resolution)
-            where = "On ordinary data" if self._yardstick is self._probe else f"In {wording.titles([self._yardstick])}"
-            facts.append(f"{where} it would have seen an error above {sizes}.")
+        if self.terms.standard.tolerances:
+            held = summary.listed(list(dict.fromkeys(map(str, self.terms.standard.tolerances.values()))))
+            facts.append(f"Held to {held}, but for {self.kept_allowances} cases in which rounding explains more.")
+        elif (
+            self.ok
+            and (trial := self._yardstick.trial)
+            and any(not trial.quantities[name].decisions for name in trial.answers)
+        ):
+            facts.append(summary.resolution_line(trial, self._where))
         if self.recall is not None and self.recall < 1 and (self.counts["approximate"] or self.failures):
             facts.append(f"Its least recall in a case is {self.recall:.4g}.")
-        facts.append(f"Cases: {wording.tally(self._binding)}.")
         if drawn := [each.case.title.split("-")[1] for each in self.outcomes if each.case.title.startswith("drawn-")]:
-            facts.append(f"The search drew {len(drawn)} of them, from seed {drawn[0]}.")
-        skips = Counter(wording.reason(each.detail) for each in self._binding if each.verdict == "skipped")
+            facts.append(f"The search drew {len(drawn)} cases, from seed {drawn[0]}.")
         excused = [each for each in self._binding if each.case.name in self.excuses]
         advice = [
             each for each in self.outcomes if self._is_advisory(each) and not each.passed and each.verdict != "skipped"
         ]
         groups = {
-            "Skipped": "; ".join(f"{reason} ({count})" for reason, count in skips.most_common()),
+            "Skipped": wording.skip_words([each for each in self._binding if each.verdict == "skipped"]),
             "Not judged": ", ".join(self.not_judged),
             "Inconclusive": wording.titles([each for each in self._binding if each.verdict == "inconclusive"]),
-            "Advisory, on extreme input": wording.titles([each for each in advice if each.case.tier == "extreme"]),
+            "Advisory, on extreme input": wording.titles(
+                [each for each in advice if each.case.tier == "extreme" and each.verdict != "inconclusive"]
+            ),
             "Advisory, on invalid input": "; ".join(
                 wording.conduct(each) for each in advice if each.case.tier == "invalid"
+            ),
+            "Advisory, a value just outside its range": wording.titles(
+                list(filter(sizes.is_out_of_range, self.outcomes))
             ),
             "Failed as expected": wording.titles([each for each in excused if each.failed]),
             "Expected to fail, but passed": wording.titles([each for each in excused if each.passed]),
         }
         return facts + [f"{title}: {text}" for title, text in groups.items() if text]
 
-    def brief_lines(self) -> list[str]:
-        """Give only the verdict and the causes."""
-        return [
-            self.headline(),
-            *(line for cause in self.causes for line in wording.wrapped(f"- {wording.finding(cause)}", 2)),
-        ]
+    @property
+    def kept_allowances(self) -> int:
+        """How many cases miss a stated tolerance, and pass since rounding explains their errors."""
+        stated = self.terms.standard.tolerances
+        trials = (each.trial for each in self._passed if each.trial)
+        return sum(
+            any(each.comparison(name).worst == Verdict.ROUNDING for name in stated.keys() & each.answers.keys())
+            for each in trials
+        )
 
     def __repr__(self) -> str:
         return for_console("\n".join(map(printable, self.lines())))
@@ -263,7 +318,10 @@ class CheckReport:
     def as_dict(self) -> dict[str, Any]:
         """Give everything in a form fit for JSON."""
         facts = ("name", "ok", "verdict", "precision", "convention", "options", "undetermined", "resolution", "recall")
-        return {name: getattr(self, name) for name in (*facts, "not_judged", "counts")} | {
+        return {
+            name: getattr(self, name)
+            for name in (*facts, "size", "passing_tolerance", "kept_allowances", "not_judged", "counts")
+        } | {
             "cases": [
                 {"name": each.case.name, "verdict": each.verdict, "status": self.status(each)[0], "detail": each.detail}
                 for each in self.outcomes
@@ -272,7 +330,9 @@ class CheckReport:
                 {
                     "kind": cause.kind,
                     "explanation": cause.explanation,
+                    "verdict": cause.verdict,
                     "size": cause.size,
+                    "facts": self.facts_about(cause),
                     "cases": [each.case.name for each in cause.outcomes],
                     "example": storage.case_document(cause.example.case) | {"detail": cause.example.detail},
                 }

@@ -4,38 +4,50 @@ import secrets
 import time
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from os import PathLike
+from typing import Any, TypeAlias
 
 from ..errors import InputError
-from ..judging.precision import PRECISIONS
+from ..inputs.parameters import require
+from ..judging.precision import PRECISIONS, coarsest_of
+from ..judging.printing import Printing
+from ..judging.quantities import catalogue
+from ..judging.tolerances import tolerances_of
 from ..judging.verdicts import Standard
+from ..models.methods import MODELS
 from ..progress import steps
 from ..spec.data import one_of
 from . import standards
-from .cases import METHODS, Case, Reply
+from .cases import METHODS, Case, Reply, Subject, is_matched
 from .diagnosis import Remedy, causes
-from .outcomes import Outcome, Terms, is_beyond, judged
-from .plan import Plan, is_matched
+from .expectations import Expectations
+from .outcomes import Outcome, Terms, is_beyond, judged, unjudged
+from .plan import Plan
 from .protocol import Program
-from .questions import own_convention, require_defined
+from .questions import option_names, own_convention, require_defined
 from .results import MOST_EXAMPLES, CheckReport
 from .shrinking import shrunk
-from .subjects import InProcess, Subject
 from .suite import probe_of, suite
 from .suite.boundaries import with_close_calls
 from .suite.drawn import drawn_cases
+from .worker import Named, Worker
 
-_MOST_TIMEOUTS_IN_A_ROW = 5
+Make: TypeAlias = Callable[..., Any] | Sequence[str]
+
+# When its process has been lost so many times in a row, no more cases are run.
+_MOST_IN_A_ROW = {"timed out": 5, "crashed": 50}
 # Experiments and invalid input are small, so an answer that takes longer than this will not come.
 _SECONDS_FOR_A_SMALL_CASE = 5
-_SECONDS_FOR_A_FORK = 2
 _MOST_FOUND_BY_SEARCH = 5
+_DECISIONS = ("labels", "indices")
 
 
 def check(
-    make: Callable[..., Any] | Sequence[str],
+    make: Make,
     method: str,
     *,
+    atol: Any = None,
+    rtol: Any = None,
     precision: str | None = None,
     pin: Mapping[str, Any] | None = None,
     fixed: Mapping[str, Any] | None = None,
@@ -45,12 +57,13 @@ def check(
     min_recall: float | None = None,
     run: str | Collection[str] = "*",
     skip: str | Collection[str] = (),
-    expected_failures: Mapping[str, str] | None = None,
+    expected_failures: Mapping[str, str] | str | PathLike[str] | None = None,
     strict: bool = False,
     search: float = 0,
     seed: int | None = None,
     timeout: float = 30,
     shrink: bool = True,
+    **options: Any,
 ) -> CheckReport:
     """Run an implementation on our cases, and say whether it is right and why not.
 
@@ -66,14 +79,17 @@ def check(
         `search(X, queries, k)`. Either returns `(distances, indices)`, or the indices alone.
 
         For the other methods it is a function, or a factory of one: `distances(queries, X)`; `mean(X)`;
-        `covariance(X)`; `mahalanobis(queries, mean, covariance)`; `whitening(X)` giving W or the whitened rows. A
-        whitening whose first parameter is named `covariance` gets that in place of X. A factory may also give an object
-        with `fit`, and then `location_`, `covariance_`, `mahalanobis` or `transform`.
+        `covariance(X)`; `mahalanobis(queries, mean, covariance)`; `density(queries, mean, covariance)` giving
+        log-densities; `whitening(X)` giving W or the whitened rows. A whitening whose first parameter is named
+        `covariance` gets that in place of X. A factory may also give an object with `fit`, and then `location_`,
+        `covariance_`, `mahalanobis`, `score_samples` or `transform`.
 
-        A list of strings is a command that speaks the JSON-lines protocol.
+        Python code is pickled, and runs in a process of its own. A list of strings is a command that speaks the JSON-lines protocol.
     method : str
-        "knn", "neighbours", "minimum-distance", "lda", "qda", "distances", "mean", "covariance", "mahalanobis" or
-        "whitening".
+        "knn", "neighbours", "minimum-distance", "lda", "qda", "distances", "mean", "covariance", "mahalanobis",
+        "density" or "whitening".
+    atol, rtol : number, or a dict by quantity
+        The accuracy that you need, as in `judge`. Where sound code cannot meet it, a case keeps its allowance.
     precision : "float64", "float32", "float16" or "bfloat16"
         By default float64, unless its answers have a coarser type, or stay the same when its input is rounded to one.
     pin : dict
@@ -90,8 +106,8 @@ def check(
         Lets a search be approximate, if it finds at least this share of the neighbours in each case.
     run, skip : glob or list of globs
         Which cases to run, such as "core/*", and which of those to leave out.
-    expected_failures : dict
-        A reason for each glob of cases that are known to fail.
+    expected_failures : path or dict
+        A file that `write_expected_failures` wrote, or a reason for each glob of cases that may fail in any way.
     strict : bool
         Whether an answer to invalid input is a failure. By default it is only shown.
     search, seed
@@ -100,6 +116,8 @@ def check(
         Seconds for one case.
     shrink : bool
         Whether to reduce each of the first three causes to a small example.
+    **options
+        Any convention or option by its own name, such as `squared=False`. That is short for `fixed=`.
 
     Examples
     --------
@@ -107,21 +125,43 @@ def check(
     >>> report = check(lambda X: np.cov(X, rowvar=False), "covariance")
     >>> report.ok, report.convention
     (True, 'the unbiased divisor')
-    >>> check(lambda X: np.cov(X, rowvar=False), "covariance", run="core/correlated", pin={"unbiased": False}).verdict
+    >>> check(lambda X: np.cov(X, rowvar=False), "covariance", run="core/correlated", unbiased=False).verdict
     'WRONG'
     """
     run, skip, ignore = ([each] if isinstance(each, str) else each for each in (run, skip, ignore))
-    declared = fixed or {}, limits or {}, ignore, digits, min_recall
-    plan = Plan(
-        precision, pin or {}, run, skip, expected_failures or {}, timeout, shrink, *declared, strict, search, seed
+    require(
+        all(isinstance(each or {}, Mapping) for each in (pin, fixed, limits)), "pin, fixed and limits must be dicts"
     )
-    return run_suite(subject_of(make), one_of(method, "method", METHODS), plan)
+    for name in options.keys() - {*own_convention(one_of(method, "method", METHODS)), *option_names(method)}:
+        raise InputError(f"check has no argument {name}, and {method} has no such option")
+    # A convention is pinned, which leaves the cases that ask for its other values in the run.
+    conventions = {name: options.pop(name) for name in options.keys() & own_convention(method).keys()}
+    plan = Plan(
+        precision=precision,
+        pin={**(pin or {}), **conventions},
+        fixed={**(fixed or {}), **options},
+        run=run,
+        skip=skip,
+        expected_failures=Expectations.of(expected_failures or {}),
+        timeout=timeout,
+        shrink=shrink,
+        limits=limits or {},
+        ignore=ignore,
+        digits=digits,
+        min_recall=min_recall,
+        strict=strict,
+        search=search,
+        seed=seed,
+        atol=atol,
+        rtol=rtol,
+    )
+    return run_suite(subject_of(make), method, plan)
 
 
-def subject_of(make: Callable[..., Any] | Sequence[str]) -> Subject:
+def subject_of(make: Make | Named) -> Subject:
     """Wrap a factory or a command."""
-    if callable(make):
-        return InProcess(make)
+    if callable(make) or isinstance(make, Named):
+        return Worker(make)
     if isinstance(make, list | tuple) and make:
         return Program([str(word) for word in make])
     raise InputError("make must be a class or function that makes the model, or a command as a list of strings")
@@ -150,108 +190,85 @@ class _Run:
     def __init__(self, subject: Subject, method: str, plan: Plan, name: str, others: dict[str, Subject]) -> None:
         self.others = others
         self.subject, self.method, self.plan, self.name = subject, method, plan, name
-        self._timeouts: list[Reply] = []  # since the last reply
+        self._losses: list[Reply] = []  # of its process, since the last reply
         pinned, fixed = plan.declared(method)
-        standard = Standard(PRECISIONS[plan.precision or "float64"], min_recall=plan.min_recall, keeps_allowances=True)
-        self.terms = Terms(own_convention(method) | pinned, standard, tuple(pinned), fixed, tuple(plan.ignore))
+        names = (
+            [each.name for each in catalogue.of_model(method) if not each.follows] if method in MODELS else ["values"]
+        )
+        self._precision = plan.precision or plan.expected_failures.precision
+        tolerances = tolerances_of(plan.atol, plan.rtol, names, names)
+        standard = Standard(
+            PRECISIONS[self._precision or "float64"], tolerances, plan.min_recall, keeps_allowances=True
+        )
+        printing = {name: Printing.declared(plan.digits) for name in names if plan.digits and name not in _DECISIONS}
+        self.terms = Terms(
+            own_convention(method) | pinned, standard, tuple(pinned), fixed, tuple(plan.ignore), printing
+        )
         self.probe = with_close_calls(probe_of(method), fixed)
         require_defined(self.probe, self.terms.settings)
 
     def report(self, cases: Sequence[Case] | None, remedies: Sequence[Remedy]) -> CheckReport:
-        plan = self.plan
-        self._find_precision()
+        plan, probed = self.plan, self._ask(self.probe, self.plan.timeout)
+        self._find_printing({self.probe: probed})
+        if not self._precision:
+            self.terms = self.terms.at(standards.precision_of(self.probe, self._experiment, self.terms))
         chosen = [case for case in (suite(self.method) if cases is None else cases) if self._is_chosen(case)]
-        replies = self._replies(chosen)
-        if self.subject.is_program and not plan.digits:
-            self._find_printing([self._once(self.probe), *(judged(*each, self.terms) for each in replies.items())])
+        replies = dict(map(self._asked, steps(chosen, f"Checking {self.name or self.method}")))
+        self._find_printing({self.probe: probed, **replies})
         self.terms = standards.with_convention(replies, self.terms)
         outcomes = [self._judged(case, reply) for case, reply in steps(list(replies.items()), "Judging")]
-        outcomes = standards.excused_by_conventions(outcomes, self.terms)
-        seed = secrets.randbelow(10**6) if plan.seed is None else plan.seed
-        outcomes += self._searched(outcomes, seed)
+        outcomes += self._searched(outcomes, secrets.randbelow(10**6) if plan.seed is None else plan.seed)
 
-        names = [each.case.name for each in outcomes]
-        excuses = {
-            name: why
-            for name in names
-            for glob, why in plan.expected_failures.items()
-            if is_matched(f"{self.name}/{name}", [glob])
-        }
-        report = CheckReport(self.name or self.method, outcomes, self.terms, plan, excuses, self._once(self.probe))
-        found = causes(report.failures, outcomes, self.terms, self._fairly, remedies, is_replay=cases is not None)
+        excuses = plan.expected_failures.excuses(outcomes, self.name)
+        probe = judged(self.probe, probed, self.terms)
+        report = CheckReport(self.name or self.method, outcomes, self.terms, plan, excuses, probe)
+        found = causes(report.failures, outcomes, self._experiment, remedies, is_replay=cases is not None)
         for index in steps(range(min(len(found), MOST_EXAMPLES) * plan.shrink), "Shrinking"):
             if found[index].example.verdict != "timed out" and found[index].example.case.tier != "invalid":
-                found[index] = replace(found[index], example=shrunk(found[index].example, self._fairly))
+                found[index] = replace(found[index], example=shrunk(found[index].example, self._experiment))
         return replace(report, causes=found)
 
     def _is_chosen(self, case: Case) -> bool:
         return case.precision in ("", self.terms.standard.precision.name) and is_matched(case.name, self.plan.run)
 
-    def _find_precision(self) -> None:
+    def _find_printing(self, replies: Mapping[Case, Reply]) -> None:
         if self.subject.is_program and not self.plan.digits:
-            self._find_printing([self._once(replace(self.probe, is_experiment=True))])
-        if not self.plan.precision:
-            self.terms = self.terms.at(standards.precision_of(self.probe, self._once, self.terms))
-
-    def _find_printing(self, outcomes: list[Outcome]) -> None:
-        self.terms = replace(
-            self.terms, standard=replace(self.terms.standard, printing=standards.printing_of(outcomes))
-        )
+            printing = standards.printing_of(unjudged(*each, self.terms) for each in replies.items())
+            self.terms = replace(self.terms, printing=printing)
 
     def _ask(self, case: Case, timeout: float, subject: Subject | None = None) -> Reply:
-        if len(self._timeouts) >= _MOST_TIMEOUTS_IN_A_ROW:
-            detail = (
-                f"{self._timeouts[-1].detail}\nafter {len(self._timeouts)} timeouts in a row, no more cases were run"
-            )
-            return Reply(trouble="timed out", detail=detail)
+        for trouble, most in _MOST_IN_A_ROW.items():
+            if len(losses := [each for each in self._losses if each.trouble == trouble]) >= most:
+                first = losses[-1].detail.partition("\n")[0]
+                return replace(
+                    losses[-1], detail=f"{first}\nthis case was not run, as that happened {most} times in a row"
+                )
         reply = (subject or self.subject).ask(self.plan.as_asked(case), timeout, self.plan.ignore)
-        self._timeouts = [*self._timeouts, reply] if reply.trouble == "timed out" else []
+        self._losses = [*self._losses, reply] if reply.has_ended else []
+        if standards.keeps_data_type(case, reply, lambda twin: self._ask(twin, timeout, subject)):
+            return replace(reply, works_in=case.X.dtype.name)
         return reply
 
-    def _once(self, case: Case) -> Outcome:
-        return judged(case, self._ask(case, self.plan.timeout), self.terms)
-
-    def _fairly(self, case: Case, make: Callable[..., Any] | Sequence[str] | None = None) -> Outcome:
-        """Run a new case. It fails only if it does under every convention that the run leaves open."""
+    def _experiment(self, case: Case, make: Make | None = None) -> Outcome:
+        """Run a new case, on the implementation or on another that `make` gives."""
         if make is not None and repr(make) not in self.others:
             self.others[repr(make)] = subject_of(make)
         reply = self._ask(case, min(self.plan.timeout, _SECONDS_FOR_A_SMALL_CASE), self.others.get(repr(make)))
-        results = (judged(case, reply, each) for each in self.terms.variants())
-        first = next(results)
-        return next((each for each in results if each.passed), first) if first.failed else first
+        return judged(case, reply, self.terms)
 
-    def _replies(self, cases: Sequence[Case]) -> dict[Case, Reply]:
-        replies, can_fork = dict[Case, Reply](), None
-        for case in steps(cases, f"Checking {self.name or self.method}"):
-            if reason := self.plan.reason_to_skip(case):
-                replies[case] = Reply(trouble="skipped", detail=reason)
-            elif case.form and self.subject.is_program:
-                replies[case] = Reply(trouble="skipped", detail="beyond the protocol: layouts, and state between calls")
-            elif case.tier == "invalid":
-                # Some thread pools hang in a fork, which says nothing about the input. A valid case tells.
-                seconds = min(
-                    self.plan.timeout, _SECONDS_FOR_A_SMALL_CASE if self.subject.is_program else _SECONDS_FOR_A_FORK
-                )
-                if can_fork is None:
-                    can_fork = (
-                        not self._timeouts and not self.subject.ask_apart(self.probe, seconds, self.plan.ignore).trouble
-                    )
-                ask = self.subject.ask_apart if can_fork else self.subject.ask if self.plan.strict else None
-                unsafe = Reply(
-                    trouble="skipped", detail="it could not be run in a process of its own; strict runs it in this one"
-                )
-                replies[case] = ask(self.plan.as_asked(case), seconds, self.plan.ignore) if ask else unsafe
-            elif is_beyond(case := with_close_calls(case, self.terms.fixed), self.terms):
-                replies[case] = Reply(trouble="skipped", detail=f"beyond {self.terms.standard.precision.name}")
-            else:
-                replies[case] = self._ask(case, self.plan.timeout)
-        offered = {
-            each for case, reply in replies.items() if reply.trouble in (None, "timed out") for each in case.needs
-        }
-        for case, reply in replies.items():
-            if reply.trouble != "skipped" and (lacking := [each for each in case.needs if each not in offered]):
-                replies[case] = Reply(trouble="skipped", detail=f"it takes no {lacking[0]}: {reply.detail}")
-        return replies
+    def _asked(self, case: Case) -> tuple[Case, Reply]:
+        """Give a case as it was asked, with its close calls, and the reply."""
+        if reason := self.plan.reason_to_skip(case):
+            return case, Reply(trouble="skipped", detail=reason)
+        if case.form and self.subject.is_program:
+            return case, Reply(trouble="skipped", detail="beyond the protocol: layouts, and state between calls")
+        if case.tier == "invalid":
+            return case, self._ask(case, min(self.plan.timeout, _SECONDS_FOR_A_SMALL_CASE))
+        reply = self._ask(case := with_close_calls(case, self.terms.fixed), self.plan.timeout)
+        terms = self.terms.at(coarsest_of([self.terms.standard.precision.name, reply.works_in]))
+        if reply.trouble != "skipped" and is_beyond(case, terms if case.is_one_of_many else self.terms):
+            return case, Reply(trouble="skipped", detail=f"beyond {terms.standard.precision.name}")
+        return case, reply
 
     def _judged(self, case: Case, reply: Reply) -> Outcome:
         outcome = judged(case, reply, self.terms)
@@ -268,12 +285,9 @@ class _Run:
         for case in drawn_cases(patterns, seed) if self.plan.search and patterns else ():
             if time.monotonic() > deadline or sum(each.failed for each in found) >= _MOST_FOUND_BY_SEARCH:
                 break
-            if not self.plan.reason_to_skip(case) and not is_beyond(
-                case := with_close_calls(case, self.terms.fixed), self.terms
-            ):
-                outcome = self._fairly(case)
-                # Only a failure is kept whole, so that a long search takes no more memory than a short one.
-                found += [outcome] if outcome.failed else [_tallied(outcome)] * outcome.passed
+            outcome = judged(*self._asked(case), self.terms)
+            # Only a failure is kept whole, so that a long search takes no more memory than a short one.
+            found += [outcome] if outcome.failed else [_tallied(outcome)] * outcome.passed
         return found
 
 

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from ..exact.entries import Array
-from .cases import Case
+from ..exact.number import Array
+from .cases import OF_ESTIMATES, Case
 from .diagnosis.causes import message_of
 from .outcomes import Outcome
 
@@ -16,9 +16,9 @@ _MOST_TRIES = 400
 _MOST_SECONDS = 3
 
 
-def _signature(outcome: Outcome) -> tuple[str, str, str]:
-    """Give what two failures of one kind share."""
-    return outcome.verdict, outcome.kind, message_of(outcome)
+def _fails_alike(result: Outcome, outcome: Outcome) -> bool:
+    has_its_fault = outcome.kind in (result.kind, *result.wrong_quantities)
+    return has_its_fault and (result.verdict, message_of(result)) == (outcome.verdict, message_of(outcome))
 
 
 def shrunk(outcome: Outcome, run: Callable[[Case], Outcome]) -> Outcome:
@@ -31,12 +31,15 @@ def shrunk(outcome: Outcome, run: Callable[[Case], Outcome]) -> Outcome:
             raise TimeoutError
         tries += 1
         result = run(replace(best.case, **changes))
-        best = result if _signature(result) == _signature(outcome) else best
+        best = result if _fails_alike(result, outcome) else best
         return best is result
 
     try:
         if outcome.wrong_rows:
             improves(queries=outcome.case.inputs["queries"][list(outcome.wrong_rows[:1])])
+        for k in range(1, min(outcome.case.sizes["k"], 4)):
+            if improves(options={**outcome.case.options, "k": k}):
+                break
         before = None
         while best is not before:
             before = best
@@ -76,7 +79,7 @@ def _with_queries(case: Case, kept: Array) -> Any:
 
 def _with_rows(case: Case, kept: Array) -> Any:
     # Fewer rows have a singular covariance, which its rounding may hide. Whitened rows would also look like a matrix W.
-    for_full_rank = (case.method in ("mahalanobis", "whitening")) * (case.X.shape[1] + 1)
+    for_full_rank = (case.method in OF_ESTIMATES) * (case.X.shape[1] + 1)
     if len(kept) < max(2, case.options.get("k", 0), for_full_rank):
         return None
     if case.y is None:

@@ -1,5 +1,6 @@
 """Work out an implementation's printing, precision and convention. Its errors are no evidence in its favour."""
 
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
@@ -7,13 +8,14 @@ from typing import Any
 import numpy as np
 
 from ..exact.number import Array
-from ..judging.answers import float_type
-from ..judging.conventions import CONVENTIONS
+from ..judging.conventions import closed
 from ..judging.precision import PRECISIONS, Precision, coarsest_of
 from ..judging.printing import Printing
 from ..judging.quantities import catalogue
-from .cases import Case, Reply
-from .outcomes import Outcome, Terms, judged
+from ..judging.search import Search
+from ..judging.trial import Trial
+from .cases import BINDING_TIERS, Case, Reply
+from .outcomes import Outcome, Terms, unjudged
 from .questions import question_of
 from .suite.boundaries import around_its_boundaries, decisions_in
 
@@ -23,6 +25,8 @@ _BITS_KEPT = 10
 _ROUNDS = 7
 # The true values have to change by this many times the last printed digit.
 _VISIBLE = 20
+# When so many cases have shown one value of a convention, no more are asked about it.
+_ENOUGH_VOTES = 5
 
 
 def printing_of(outcomes: Iterable[Outcome]) -> dict[str, Printing | None]:
@@ -37,9 +41,7 @@ def printing_of(outcomes: Iterable[Outcome]) -> dict[str, Printing | None]:
 def precision_of(probe: Case, run: Callable[[Case], Outcome], terms: Terms) -> Precision:
     """Give the precision that a program declares, or that is the type of the answers, or that an experiment shows."""
     first = run(replace(probe, is_experiment=True))
-    given = first.reply.parts[0] if first.reply.parts else {}
-    types = (float_type(given[name]) for name in given.keys() & {"probabilities", "distances", "values"})
-    stated = coarsest_of([first.reply.precision, *types])
+    stated = coarsest_of([first.reply.precision, first.reply.answer_type])
     if first.reply.precision in PRECISIONS or not first.answers:
         return stated
     coarser = [each for each in reversed(PRECISIONS.values()) if each.bits < stated.bits]
@@ -92,95 +94,55 @@ def _values_would_change(case: Case, precision: Precision, answers: Mapping[str,
         for each in (case, twin)
     ):
         truths.append(question and catalogue.quantities_of(question)["values"].expected(question)["values"])
-    printing = terms.standard.printing.get("values")
+    printing = terms.printing.get("values")
     unseen = _VISIBLE * printing.error(answers["values"]).max() if printing else 0
     return all(truth is not None for truth in truths) and bool(abs(truths[0] - truths[1]).max() > unseen)
 
 
+def keeps_data_type(case: Case, reply: Reply, ask: Callable[[Case], Reply]) -> bool:
+    """Tell whether it works in the short float type of some data: the same numbers as float64 get other answers."""
+    if reply.trouble or case.X.dtype.name not in ("float32", "float16"):
+        return False
+    if reply.answer_type == case.X.dtype.name:
+        return True
+    twin = ask(case.mapped(lambda rows: rows.astype(float)))
+    names = reply.parts[0].keys() & set(catalogue.names())
+    return not twin.trouble and not all(
+        np.array_equal(reply.parts[0][each], twin.parts[0].get(each, ())) for each in names
+    )
+
+
 def with_convention(replies: Mapping[Case, Reply], terms: Terms) -> Terms:
-    """Adopt the convention with the fewest failures, if it explains most of the core.
+    """Let the core cases vote on each open convention. A case votes for a value if it passes under that alone.
 
-    Where none does, one that comes within float32's rounding still says what was meant.
+    Where none does, a value that comes far closer in most cases still says what was meant.
     """
-    answered = [case for case, reply in replies.items() if not reply.trouble and case.tier in ("core", "numerical")]
-    telling = [case for case in answered if case.tier == "core"] or answered
-    seen: dict[Any, int] = {}
-
-    def wrong_quantities(case: Case, candidate: Terms) -> int:
-        # Labels are left out where there are probabilities, which say more: a tolerance for ties is no convention.
-        question, has_values = question_of(case, terms.settings), "probabilities" in replies[case].parts[0]
-        names = (
-            catalogue.convention_of(question, catalogue.judged_among(question, replies[case].parts[0]))
-            if question
-            else {}
-        )
-        key = (
-            case,
-            candidate.standard.precision,
-            *(candidate.convention.get(name) for name in names if name not in case.options),
-        )
-        if key not in seen:
-            left_out = ("agreement", *["labels"] * (has_values and case.method != "minimum-distance"))
-            outcome = judged(case, replies[case], replace(candidate, ignored=(*terms.ignored, *left_out)))
-            seen[key] = len(outcome.wrong_quantities) + (outcome.verdict == "inconclusive")
-            if question and outcome.verdict == "answered undefined":  # under this convention none of them is right
-                seen[key] = len(replies[case].parts[0])
-        return seen[key]
-
-    def failures(candidate: Terms, at_most: float) -> int:
-        count = 0
-        for case in telling:
-            if (count := count + wrong_quantities(case, candidate)) > at_most:
-                break
-        return count
-
-    def is_shown(name: str, best: Terms) -> bool:
-        """Tell whether each other value of a choice does worse in some case, and better in none."""
-        values = CONVENTIONS[name].values.keys() - {best.convention[name]}
-        others = (replace(best, convention={**best.convention, name: value}) for value in values)
-        return CONVENTIONS[name].is_open and all(does_worse(other, best) for other in others)
-
-    def does_worse(other: Terms, best: Terms) -> bool:
-        # A case that passes cannot be bettered, so one of those is enough.
-        failing = [case for case in telling if wrong_quantities(case, best)]
-        if any(wrong_quantities(case, other) < wrong_quantities(case, best) for case in failing):
-            return False
-        return any(wrong_quantities(case, other) > wrong_quantities(case, best) for case in telling)
-
-    for precision in dict.fromkeys([terms.standard.precision, coarsest_of([terms.standard.precision.name, "float32"])]):
-        best, least = None, np.inf
-        for candidate in terms.at(precision).variants():
-            if least and (count := failures(candidate, least - 1)) < least:
-                best, least = candidate, count
-        assert best
-        determined = [name for name in best.convention if name in terms.determined or is_shown(name, best)]
-        if 2 * sum(bool(wrong_quantities(case, best)) for case in telling) <= len(telling) or (
-            determined != list(terms.determined) and _explains(best, telling, wrong_quantities, terms)
-        ):
-            return replace(terms, convention=best.convention, determined=tuple(determined))
+    answered = [case for case, reply in replies.items() if not reply.trouble and case.tier in BINDING_TIERS]
+    votes, closest = defaultdict[str, Counter[Any]](Counter), defaultdict[str, Counter[Any]](Counter)
+    for case in [case for case in answered if case.tier == "core"] or answered:
+        if not (trial := unjudged(case, replies[case], terms).trial):
+            continue
+        search = Search(trial := _telling(trial), [*terms.determined, *case.options])
+        names = terms.convention.keys() & trial.convention.keys()
+        if not (names := names - {*terms.determined, *case.options, *closed(trial.convention)}):
+            continue
+        for name in names - set(search.undetermined() if search.best.passes else ()):
+            tally = (votes if search.best.passes else closest)[name]
+            tally[value := search.best.convention[name]] += 1
+            if votes[name][value] >= _ENOUGH_VOTES:
+                terms = _settled(terms, name, value)
+    for name in terms.convention.keys() - set(terms.determined):
+        for value, count in (votes[name] or closest[name]).most_common(1):
+            if votes[name] or (value != terms.convention[name] and 2 * count > closest[name].total()):
+                terms = _settled(terms, name, value)
     return terms
 
 
-def _explains(best: Terms, cases: list[Case], wrong: Callable[[Case, Terms], int], terms: Terms) -> bool:
-    """Tell whether a convention mends some quantity in most cases, although another is still wrong."""
-    own = terms.at(best.standard.precision)
-    return 2 * sum(wrong(case, best) < wrong(case, own) for case in cases) > len(cases)
+def _telling(trial: Trial) -> Trial:
+    """Keep the answers that say most. A fault in the others, such as a tolerance for ties, is no convention."""
+    best = [name for name in ("probabilities", "scores", "labels") if name in trial.answers][:1]
+    return replace(trial, ignored=trial.quantities.keys() - {*best, "distances", "values"})
 
 
-def excused_by_conventions(outcomes: list[Outcome], terms: Terms) -> list[Outcome]:
-    """Pass each failing case that is right under a convention which the run leaves open, if others fail under all.
-
-    If none do, the fault is that no one convention fits the run, and the failures stand. Advisory cases have no part in
-    finding the convention, so they are always excused.
-    """
-
-    def excused(outcome: Outcome) -> Outcome:
-        bearing = outcome.trial.convention if outcome.trial and outcome.wrong_quantities else {}
-        others = {tuple(map(each.convention.get, bearing)): each for each in reversed(terms.variants())}
-        results = (judged(outcome.case, outcome.reply, each) for each in list(others.values()) if len(others) > 1)
-        return next((each for each in results if each.passed), outcome)
-
-    fairer = list(map(excused, outcomes))
-    if any(each.wrong_quantities and each.case.tier == "core" for each in fairer):
-        return fairer
-    return [new if old.case.tier == "extreme" else old for old, new in zip(outcomes, fairer, strict=True)]
+def _settled(terms: Terms, name: str, value: Any) -> Terms:
+    return replace(terms, convention={**terms.convention, name: value}, determined=(*terms.determined, name))

@@ -42,12 +42,14 @@ def case_document(case: Case) -> dict[str, Any]:
 def failure_document(outcome: Outcome, terms: Terms) -> dict[str, Any]:
     """Give a failing case with the terms that it failed on."""
     failure = {"convention": terms.options, "precision": terms.standard.precision.name, "detail": outcome.detail}
-    printings = [each for each in terms.standard.printing.values() if each and each.is_declared]
+    printings = [each for each in terms.printing.values() if each and each.is_declared]
     declared: dict[str, Any] = {
         "fixed": for_json(dict(terms.fixed)) or None,
         "digits": printings[0].digits if printings else None,
         "ignore": list(terms.ignored) or None,
         "min_recall": terms.standard.min_recall,
+        "atol": {name: each.floats[0] for name, each in terms.standard.tolerances.items()} or None,
+        "rtol": {name: each.floats[1] for name, each in terms.standard.tolerances.items()} or None,
     }
     failure |= {name: value for name, value in declared.items() if value is not None}
     return case_document(outcome.case) | {"failure": failure}
@@ -138,7 +140,7 @@ def _arguments(failure: Any, method: str) -> dict[str, Any]:
     require(isinstance(ignored, list) and all(type(name) is str for name in ignored), "its failure must ignore names")
     require(type(failure.get("digits", 1)) is int, "its failure's digits must be a whole number")
     require(type(failure.get("min_recall", 1)) in (int, float), "its failure's min_recall must be a number")
-    return {name: failure[name] for name in ("digits", "ignore", "min_recall") if name in failure} | {
+    return {name: failure[name] for name in ("digits", "ignore", "min_recall", "atol", "rtol") if name in failure} | {
         "pin": convention,
         "precision": one_of(failure.get("precision"), "precision", PRECISIONS),
         "fixed": failure.get("fixed", {}),

@@ -16,7 +16,9 @@ def survey_lines(library: str, version: str, reports: Sequence[CheckReport]) -> 
     for report in reports:
         for cause in report.causes:
             if cause.kind == "unexplained":
-                cause = replace(cause, explanation=f"wrong {cause.condition or 'in ' + wording.titles(cause.outcomes)}")
+                cause = replace(
+                    cause, explanation=f"it fails {cause.condition or 'in ' + wording.titles(cause.outcomes)}"
+                )
             groups[cause.kind, cause.explanation].append((names[report], cause))
 
     lines = [f"{version}: {len(reports)} implementations, on cases that are chosen to be hard."]

@@ -6,12 +6,14 @@ import textwrap
 from collections import Counter
 from collections.abc import Sequence
 
+from ..judging.summary import listed
 from ..text import for_json
 from .diagnosis import Cause
-from .outcomes import VERDICTS, Outcome
+from .outcomes import Outcome
 
 _WIDTH = 118
 _MOST_NUMBERS_SHOWN = 48
+_LACKS = "it takes no option "
 
 
 def wrapped(text: str, indent: int) -> list[str]:
@@ -20,19 +22,23 @@ def wrapped(text: str, indent: int) -> list[str]:
     )
 
 
-def tally(outcomes: Sequence[Outcome]) -> str:
-    counts = Counter(each.verdict for each in outcomes)
-    return ", ".join(f"{counts[verdict]} {verdict}" for verdict in VERDICTS if counts[verdict]) or "none"
-
-
 def titles(outcomes: Sequence[Outcome]) -> str:
     names = [f"{each.case.tier}/{each.case.title}" for each in outcomes]
     return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
 
 
-def reason(detail: str) -> str:
+def skip_words(skipped: Sequence[Outcome]) -> str:
+    """Count the reasons. Those of the options that it lacks are given as one."""
+    reasons = Counter(_reason(each.detail) for each in skipped)
+    lacking = {each: count for each, count in reasons.items() if each.startswith(_LACKS)}
+    counted = [f"{each} ({count})" for each, count in reasons.most_common() if each not in lacking]
+    names = listed([each.removeprefix(_LACKS) for each in lacking], "or")
+    return "; ".join([f"{_LACKS}{names} ({sum(lacking.values())})"] * bool(lacking) + counted)
+
+
+def _reason(detail: str) -> str:
     """Shorten the reason for a skip to what those of one kind share."""
-    return re.split(r"[;\n]|(?<=[a-z]): (?=[A-Za-z]*Error|the program|malformed)", detail)[0][:80]
+    return re.split(r"[;\n]", detail)[0][:80]
 
 
 def conduct(outcome: Outcome) -> str:
@@ -43,13 +49,24 @@ def conduct(outcome: Outcome) -> str:
 
 def finding(cause: Cause, whose: str = "") -> str:
     """Give a cause's kind, the size of its error, and its explanation. `whose` names who has that size."""
-    size = f", {cause.size}" * bool(cause.size) + f" in {whose}" * bool(whose)
+    size = (
+        ", only imprecise" * (cause.verdict == "IMPRECISE")
+        + f", {cause.size}" * bool(cause.size)
+        + f" in {whose}" * bool(whose)
+    )
     return f"{cause.kind.capitalize()}{size}: {cause.explanation}."
 
 
-def cause_lines(cause: Cause, bullet: str, with_example: bool) -> list[str]:
+def cause_lines(cause: Cause, facts: Sequence[str], bullet: str, with_example: bool) -> list[str]:
     lines = [*wrapped(f"{bullet} {finding(cause)}", 2), *wrapped(f"in {titles(cause.outcomes)}", 5)]
+    lines += [line for fact in facts for line in wrapped(fact, 5)]
     detail = cause.example.detail.splitlines()
+    if (
+        cause.example.trial
+        and cause.example.trial.convention.get("squared")
+        and cause.example.kind in ("values", "distances")
+    ):
+        detail[0] += " (these are squared distances)"
     shown = ["; ".join(example_inputs(cause.example)), *(line[:400] for line in (*detail[:1], *detail[1:][-4:]))]
     return lines + [line for text in shown * with_example for line in wrapped(text, 5)]
 

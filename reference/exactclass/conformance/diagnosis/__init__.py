@@ -1,7 +1,7 @@
-"""Group failures by their cause. One is named only where a model of it reproduces the answers, case by case.
+"""Group failures into findings, and say of each only what the runs show.
 
-`hypotheses` lists the usual mistakes, `simulation` makes them, and `reproduction` holds them against the answers. What
-is left is unexplained, and gets the `facts` that experiments show.
+`conditions` finds by experiment what a failure depends on. `relations` looks for a simple map from the right answers to
+theirs, and `mistakes` tries the textbook ones. Both leave it to `judging` to say whether answers match.
 """
 
 from .causes import Cause, Remedy, causes

@@ -7,6 +7,7 @@ from typing import Any
 
 from ...errors import InputError
 from ..diagnosis import Remedy
+from ..worker import Named
 
 
 @dataclass(frozen=True)
@@ -15,7 +16,7 @@ class Entry:
 
     name: str
     method: str
-    make: Callable[..., Any] | Sequence[str]
+    make: Callable[..., Any] | Sequence[str] | Named
     remedies: Sequence[Remedy] = ()
     fixed: Mapping[str, Any] = field(default_factory=dict)
 

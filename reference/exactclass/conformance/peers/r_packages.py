@@ -2,10 +2,13 @@
 
 import shutil
 import subprocess
+from fractions import Fraction
 from pathlib import Path
 
 from ...errors import InputError
+from ...judging.tolerances import Tolerance
 from ..diagnosis import Remedy
+from ..outcomes import Outcome
 from . import Entry
 
 _SCRIPT = str(Path(__file__).with_name("adapter.R"))
@@ -19,6 +22,12 @@ def version() -> str:
     if result.returncode:
         raise InputError(f"R lacks MASS, class or jsonlite: {_ADVICE}")
     return result.stdout.strip()
+
+
+def _is_within_the_fuzz(outcome: Outcome) -> bool:
+    """A relative 1e-4 in a square is half of that in the distance."""
+    fuzz = {"labels": Tolerance(rtol=Fraction(1, 20_000))}
+    return outcome.trial is not None and outcome.trial.with_tolerances(fuzz).passes
 
 
 def entries() -> list[Entry]:
@@ -36,7 +45,7 @@ def entries() -> list[Entry]:
     return [
         Entry("mass-lda", "lda", command, [by_posterior, by_tol]),
         Entry("mass-qda", "qda", command, [by_posterior]),
-        Entry("class-knn", "knn", command, [Remedy("trade-off", fuzz, mistake="tie-tolerance")]),
+        Entry("class-knn", "knn", command, [Remedy("trade-off", fuzz, test=_is_within_the_fuzz)]),
         Entry("cov", "covariance", command),
         Entry("mahalanobis", "mahalanobis", command, [solve_tol]),
     ]

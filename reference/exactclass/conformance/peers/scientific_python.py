@@ -51,7 +51,7 @@ def entries() -> list[Entry]:
         "wrong formula",
         "it subtracts in the data's own integer type, which wraps; converting to float mends it",
         lambda queries, mean, covariance: _mahalanobis(np.asarray(queries, float), mean, covariance),
-        mistake="wrapped-differences",
+        condition="integer data",
     )
     return [
         Entry("mahalanobis", "mahalanobis", _mahalanobis, [as_floats]),

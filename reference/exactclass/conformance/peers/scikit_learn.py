@@ -16,6 +16,8 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier, NearestCentroid, NearestNeighbors
 
 from ..diagnosis import Remedy
+from ..diagnosis.mistakes import mistakes
+from ..outcomes import Outcome
 from . import Entry
 
 _ALGORITHMS = ("auto", "brute", "kd_tree", "ball_tree")
@@ -99,6 +101,24 @@ class _WithOwnScatter(LinearDiscriminantAnalysis):  # type: ignore[misc]
         self.explained_variance_ratio_ = (spreads[::-1] / spreads.sum())[: len(self.means_) - 1]
 
 
+class _WithSolve(_WithLogSoftmax):
+    def fit(self, X: Any, y: Any) -> None:
+        super().fit(X, y)
+        weights = np.linalg.solve(self.covariance_, self.means_.T).T
+        offsets = np.log(self.priors_) - (self.means_ * weights).sum(axis=1) / 2
+        self.coef_, self.intercept_ = (np.diff(each, axis=0) if len(each) == 2 else each for each in (weights, offsets))
+
+
+def _with_inverse(X: Any, mean: Any, covariance: Any) -> Any:
+    model = EmpiricalCovariance()
+    model.location_, model.precision_ = mean, np.linalg.inv(covariance)
+    return model.mahalanobis(X)
+
+
+def _ignores_the_ridge(outcome: Outcome) -> bool:
+    return any(each.key == "ignored-ridge" and each.holds(outcome) for each in mistakes(outcome))
+
+
 class _InFloat64(GaussianNB):  # type: ignore[misc]
     def fit(self, X: Any, y: Any) -> None:
         if np.asarray(X).dtype != np.float16:
@@ -118,9 +138,7 @@ def _trade_off(explanation: str, make: Any = None, **criteria: str) -> Remedy:
 
 _TOL = "tol drops, or refuses, directions of small variance; tol=0 turns that off"
 _EXPANDED = 'brute force expands squared distances, which cancel; algorithm="kd_tree" mends it'
-_PSEUDO_INVERSE = _trade_off(
-    "the pseudo-inverse drops weak directions; scaling the features mends it", mistake="truncated"
-)
+_PSEUDO_INVERSE = "the pseudo-inverse drops weak directions; a plain inverse mends it"
 
 
 def _lda_entry(solver: str) -> Entry:
@@ -131,15 +149,15 @@ def _lda_entry(solver: str) -> Entry:
         Remedy("lost digits", tails, partial(_lda, solver, {}, _WithLogSoftmax)),
         _trade_off(_TOL, partial(_lda, solver, {"tol": 0}, LinearDiscriminantAnalysis)),
         Remedy("lost digits", uncentred, partial(_lda, "svd", {}, LinearDiscriminantAnalysis), condition="far from 0"),
-        _PSEUDO_INVERSE,
         Remedy("wrong formula", between, partial(_lda, solver, {}, _WithOwnScatter), condition="only with the option"),
     ]
+    remedies += [_trade_off(_PSEUDO_INVERSE, partial(_lda, solver, {}, _WithSolve))] * (solver == "lsqr")
     return Entry(f"lda-{solver}", "lda", partial(_lda, solver, {}, LinearDiscriminantAnalysis), remedies)
 
 
 def _qda_entry(solver: str) -> Entry:
     remedies = [
-        Remedy("wrong formula", 'reg_param has no effect; solver="svd" heeds it', mistake="ignored-ridge"),
+        Remedy("wrong formula", 'reg_param has no effect; solver="svd" heeds it', test=_ignores_the_ridge),
         _trade_off(
             "it refuses a class with a variance below tol in some direction; tol=0 relaxes that",
             condition="not full rank",
@@ -179,6 +197,11 @@ def entries() -> list[Entry]:
         _nearest_centroid_entry(),
         Entry("empirical-covariance", "covariance", lambda: EmpiricalCovariance()),
         Entry("ledoit-wolf", "covariance", _ledoit_wolf, fixed={"shrinkage": "ledoit-wolf"}),
-        Entry("empirical-mahalanobis", "mahalanobis", lambda: EmpiricalCovariance(), [_PSEUDO_INVERSE]),
+        Entry(
+            "empirical-mahalanobis",
+            "mahalanobis",
+            lambda: EmpiricalCovariance(),
+            [_trade_off(_PSEUDO_INVERSE, _with_inverse)],
+        ),
         *(Entry(f"pca-{solver}", "whitening", partial(_pca, solver), [one_pass]) for solver in _PCA_SOLVERS),
     ]

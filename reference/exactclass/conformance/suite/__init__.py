@@ -30,11 +30,11 @@ def _own_cases(make: Maker) -> Iterator[Case]:
 
 @cache
 def suite(method: str) -> tuple[Case, ...]:
-    """Give a method's cases, tier by tier. Those that need an extra come after those that tell if a program has it."""
+    """Give a method's cases, tier by tier."""
     make = Maker(method)
     cases = [*_own_cases(make), *option_cases(make)]
-    cases += [*crossings(cases), *form_cases(make), *sweeps(make), *invalid_cases(make)]
-    return tuple(sorted(cases, key=lambda case: (TIERS.index(case.tier), bool(case.needs))))
+    cases += [*crossings(make, cases), *form_cases(make), *sweeps(make), *invalid_cases(make)]
+    return tuple(sorted(cases, key=lambda case: TIERS.index(case.tier)))
 
 
 def probe_of(method: str) -> Case:

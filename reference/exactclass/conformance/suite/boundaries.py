@@ -9,6 +9,7 @@ import numpy as np
 
 from ...exact.number import Array
 from ...judging.conventions import alternatives
+from ...models.methods import MODELS
 from ..cases import BINDING_TIERS, Case
 from ..questions import own_convention, question_of
 
@@ -30,7 +31,7 @@ def with_close_calls(case: Case, fixed: Mapping[str, Any] | None = None) -> Case
         own, queries, found = own_convention(case.method), case.inputs["queries"], []
         for convention in alternatives(own, own.keys() - (moving - case.options.keys())):
             question: Any = question_of(case, {**convention, **(fixed or {})})
-            found += _brackets(question.model.predict, queries[:200], *case.close_calls) if question else []
+            found += _brackets(question.truth.model.predict, queries[:200], *case.close_calls) if question else []
         known[key] = replace(case, queries=np.vstack([queries, *found]), close_calls=None)
     return known[key]
 
@@ -48,7 +49,7 @@ def around_its_boundaries(case: Case, ask: Callable[[Case], Mapping[str, Array]]
     def decide(queries: Array) -> Array:
         return decisions_in(ask(replace(case, queries=queries, batch=None, is_experiment=True)))
 
-    if case.queries is None or case.queries.dtype != float or case.method in ("distances", "mahalanobis"):
+    if case.queries is None or case.queries.dtype != float or case.method not in MODELS:
         return case
     try:
         found = _brackets(decide, case.queries[:200], _LINES_OF_A_SUBJECT, rounds)

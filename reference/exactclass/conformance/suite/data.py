@@ -6,7 +6,7 @@ from zlib import crc32
 
 import numpy as np
 
-from ...exact.entries import Array
+from ...exact.number import Array
 
 # The title of the case that shows an implementation's precision.
 PROBE = "precision"

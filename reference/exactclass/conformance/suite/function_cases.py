@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
-from ...fast.directions import KINDS
 from ..cases import Case
+from ..questions import options_of
 from .data import AWKWARD, PROBE, SINGULAR, Sample, blobs
 from .making import Maker
 
@@ -37,7 +38,7 @@ def function_cases(make: Maker) -> Iterator[Case]:
         yield case("core/one-row", "a row taken for a feature", blobs("row", [1], 3), unbiased=False)
         yield case("core/more-features-than-rows", "guessing which axis holds the samples", blobs("wide", [3], 5))
         yield case("core/as-many-features-as-rows", "rows and columns mixed up", blobs("square", [4], 4))
-    if method == "mahalanobis":
+    if method in ("mahalanobis", "density"):
         yield case("core/far-queries", "distances that are clipped", replace(plain, queries=plain.queries * 1000))
         yield replace(
             case(
@@ -54,7 +55,7 @@ def function_cases(make: Maker) -> Iterator[Case]:
         pixels = np.array([[8, 100], [10, 130], [12, 106], [14, 112]], dtype=np.uint8)
         yield case("numerical/bytes-about-a-byte", "uint8 differences, which wrap", Sample(pixels, plain.y, pixels))
     if method == "whitening":
-        for kind in KINDS:
+        for kind in options_of(method)["kind"].words:
             yield case(
                 f"core/{kind}",
                 "another whitening than was asked for",
@@ -84,3 +85,7 @@ def function_cases(make: Maker) -> Iterator[Case]:
         "a last block that is dropped or misplaced",
         blobs("features", [230], 67 if method == "whitening" else 131),
     )
+    if method == "density":
+        for title, factor in ("underflows", 2.0**-7), ("overflows", 2.0**7):
+            wide = blobs("determinant", [160], 90, 4).mapped(partial(np.multiply, factor))
+            yield case(f"numerical/determinant-that-{title}", "a determinant taken before its log", wide)

@@ -5,14 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..cases import WITH_QUERIES, Case
+from ..cases import OF_ESTIMATES, WITH_QUERIES, Case
 from .data import Sample, blobs
 from .making import Maker
 
 
 def invalid_cases(make: Maker) -> Iterator[Case]:
     sample = blobs("invalid", [8, 9], 3, 4)
-    takes_estimates = make.method in ("mahalanobis", "whitening")
     if make.has_k:
         yield make.plain("invalid/k-above-the-rows", "a k above the number of rows", sample, k=len(sample.X) + 3)
     if make.inverts:
@@ -25,6 +24,6 @@ def invalid_cases(make: Maker) -> Iterator[Case]:
             )
         queries = np.where(np.eye(4, 3, dtype=bool), np.nan, sample.queries)
         yield make.plain("invalid/nan-in-queries", "queries with NaN", replace(sample, queries=queries))
-    if not takes_estimates:
+    if make.method not in OF_ESTIMATES:
         X = np.where(np.eye(len(sample.X), 3, dtype=bool), np.nan, sample.X)
         yield make.plain("invalid/nan-in-rows", "training rows with NaN", replace(sample, X=X))

@@ -1,12 +1,13 @@
 """Make the cases of one method from samples."""
 
 from dataclasses import replace
+from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
 
 from ...models.methods import CLASSIFIERS
-from ..cases import WITH_QUERIES, Case
+from ..cases import OF_ESTIMATES, WITH_QUERIES, Case
 from .data import Sample
 
 
@@ -15,7 +16,8 @@ class Maker:
         self.method, self.is_classifier = method, method in CLASSIFIERS
         self.is_discriminant = method in ("lda", "qda")
         self.has_k, self.searches = method in ("knn", "neighbours"), method in ("knn", "neighbours", "distances")
-        self.inverts = self.is_discriminant or method in ("mahalanobis", "whitening")
+        self.inverts = self.is_discriminant or method in OF_ESTIMATES
+        self.has_data_frames = find_spec("pandas") is not None
 
     def plain(self, name: str, catches: str, sample: Sample, **options: Any) -> Case:
         """Take from a sample what the method has. The name is TIER/TITLE."""
@@ -31,10 +33,6 @@ class Maker:
 
 def closely(case: Case, lines: int = 6, rounds: int = 4) -> Case:
     return replace(case, close_calls=(lines, rounds)) if case.y is not None else case
-
-
-def needing(extra: str, case: Case) -> Case:
-    return replace(case, extra=extra)
 
 
 def written(X: Any, y: Any, queries: Any) -> Sample:

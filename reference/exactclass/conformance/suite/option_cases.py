@@ -7,56 +7,42 @@ import numpy as np
 
 from ..cases import Case
 from .data import blobs
-from .making import Maker, needing
+from .making import Maker
 
 
 def option_cases(make: Maker) -> Iterator[Case]:
     sample = blobs("estimators", [9, 21, 13], 4).mapped(lambda rows: rows * np.array([1, 4, 0.5, 2]))
     few = blobs("few-rows", [5, 6, 5], 17)
     if make.is_discriminant:
-        yield needing(
-            "option diagonal", make.close("core/diagonal", "correlations that are kept", sample, diagonal=True)
-        )
-        yield needing("option diagonal", make.close("core/diagonal-of-few-rows", "a full inverse", few, diagonal=True))
+        yield make.close("core/diagonal", "correlations that are kept", sample, diagonal=True)
+        yield make.close("core/diagonal-of-few-rows", "a full inverse", few, diagonal=True)
         priors = [0.5, 0.125, 0.375]
-        yield needing(
-            "option diagonal",
-            make.close("core/diagonal-with-priors", "misplaced priors", sample, diagonal=True, priors=priors),
-        )
+        yield make.close("core/diagonal-with-priors", "misplaced priors", sample, diagonal=True, priors=priors)
         for title, change in ("timestamps", lambda rows: rows + 1.7e9), ("tiny-units", lambda rows: rows * 1e-9):
             case = make.close(
                 f"numerical/diagonal-{title}", "one-pass variances, and floors", sample.mapped(change), diagonal=True
             )
-            yield needing("option diagonal", case)
-        yield needing(
-            "option epsilon", make.close("core/epsilon", "an ε that is scaled or left out", sample, epsilon=0.25)
-        )
+            yield case
+        yield make.close("core/epsilon", "an ε that is scaled or left out", sample, epsilon=0.25)
         flat = sample.mapped(lambda rows: rows * np.array([1, 1, 1, 0]))
-        yield needing(
-            "option epsilon", make.close("core/epsilon-of-singular-data", "inverting first", flat, epsilon=2.0**-10)
-        )
+        yield make.close("core/epsilon-of-singular-data", "inverting first", flat, epsilon=2.0**-10)
     if make.method == "lda":
         for singular in "pseudo-inverse", "standardised-pseudo-inverse":
             case = make.close(f"core/{singular}-of-few-rows", "the other pseudo-inverse", few, singular=singular)
-            yield needing(f"{singular} of wide data", case)
+            yield case
         genes = blobs("genes", [9, 8], 1025, 6, apart=0.05)
         case = make.plain("numerical/many-features-shrunk", "blocks of features", genes, shrinkage="ledoit-wolf")
-        yield needing("shrinkage 'ledoit-wolf'", case)
+        yield case
     if make.is_discriminant or make.method == "covariance":
         for shrinkage in "ledoit-wolf", "auto":
             for title, data in (shrinkage, sample), (f"{shrinkage}-of-few-rows", few):
-                yield needing(
-                    f"shrinkage {shrinkage!r}", make.close(f"core/{title}", "a wrong amount", data, shrinkage=shrinkage)
-                )
+                yield make.close(f"core/{title}", "a wrong amount", data, shrinkage=shrinkage)
     if make.method == "covariance":
-        yield needing("option shrinkage", make.plain("core/shrinkage", "a wrong target", sample, shrinkage=0.25))
+        yield make.plain("core/shrinkage", "a wrong target", sample, shrinkage=0.25)
         round_data = replace(sample, X=blobs("round", [6], 2).X * np.array([1, 0.875]))
-        yield needing(
-            "shrinkage 'ledoit-wolf'",
-            make.plain("core/ledoit-wolf-at-its-limit", "an amount above 1", round_data, shrinkage="ledoit-wolf"),
-        )
+        yield make.plain("core/ledoit-wolf-at-its-limit", "an amount above 1", round_data, shrinkage="ledoit-wolf")
     if make.method in ("mean", "covariance"):
-        yield from (needing("option weights", case) for case in _weighted(make))
+        yield from _weighted(make)
 
 
 def _weighted(make: Maker) -> Iterator[Case]:

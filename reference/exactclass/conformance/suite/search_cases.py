@@ -9,14 +9,13 @@ import numpy as np
 
 from ..cases import Case
 from .data import AWKWARD, PROBE, Sample, blobs
-from .making import Maker, needing, written
+from .making import Maker, written
 
 OTHER_METRICS = ("manhattan", "chebyshev", "cosine", "inner-product")
 
 
 def with_metric(metric: Any, case: Case) -> Case:
-    name = metric if isinstance(metric, str) else "Mahalanobis"
-    return needing(f"{name} metric", replace(case, options={**case.options, "metric": metric}))
+    return replace(case, options={**case.options, "metric": metric})
 
 
 def search_cases(make: Maker) -> Iterator[Case]:
@@ -160,5 +159,7 @@ def _trees(make: Maker) -> Iterator[Case]:
         yield with_metric([[variance, 0], [0, 1]], weighted)
     for metric in OTHER_METRICS:
         yield with_metric(metric, make.plain(f"numerical/{metric}-in-a-tree", "pruning by a Euclidean bound", cube))
+    crowd = blobs("crowd", [6000, 6001], 2, 5, apart=0.3)
+    yield make.plain("numerical/k-of-ten-thousand", "results that span a library's own batches", crowd, k=10_001)
     wide = blobs("approximate", [2500, 2500], 64, 200, apart=0.05)
     yield make.plain("numerical/wide-search", "approximate search", wide, k=10)

@@ -18,9 +18,8 @@ def _sizes(every_up_to: int, powers_up_to: int, start: int = 1, also: tuple[int,
 
 def sweeps(make: Maker) -> Iterator[Case]:
     def case(what: str, size: int, sample: Sample, **options: int) -> Case:
-        return make.plain(
-            f"numerical/sweep-{what}-{size}", f"a fault at some {what.rpartition('-')[2]}", sample, **options
-        )
+        name, catches = f"numerical/sweep-{what}-{size}", f"a fault at some {what.rpartition('-')[2]}"
+        return replace(make.plain(name, catches, sample, **options), is_one_of_many=True)
 
     is_square = make.inverts or make.method == "covariance"
     for width in _sizes(70, 128 if is_square else 1024):

@@ -1,48 +1,31 @@
-"""An implementation in this process."""
+"""Put a case to a Python factory or function, and take its answers. This is what the worker runs."""
 
 import inspect
-import os
 import traceback
 import warnings
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 from importlib import import_module
+from numbers import Number
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ..exact.number import Array
+from ..judging.answers import float_type, plain_array
 from ..judging.estimators import harvested, left_over
+from ..judging.precision import coarsest_of
 from ..judging.quantities import catalogue
 from ..models.methods import MODELS
-from . import guards
 from .cases import Case, Reply
 from .replies import wanted
 
 _COVARIANCE_NAMES = ("covariance", "cov", "sigma")
 # Where a fitted object keeps the result of a method that is no model.
-_RESULTS = {"mean": "location_", "covariance": "covariance_"}
-
-
-class Subject(ABC):
-    """Something that answers cases. `is_program` says whether it is spoken to in text."""
-
-    is_program = False
-
-    @abstractmethod
-    def ask(self, case: Case, timeout: float, ignored: Collection[str] = ()) -> Reply:
-        """Run one case, without asking for the ignored quantities. Whatever goes wrong is in the reply."""
-
-    def ask_apart(self, case: Case, timeout: float, ignored: Collection[str] = ()) -> Reply:
-        """Run a case that may crash compiled code."""
-        return self.ask(case, timeout, ignored)
-
-    def close(self) -> None:  # noqa: B027
-        """Free what the subject holds."""
+_ATTRIBUTES = {"mean": "location_", "covariance": "covariance_"}
+_METHODS = {"mahalanobis": "mahalanobis", "density": "score_samples"}
 
 
 class _Inputs:
@@ -72,7 +55,36 @@ class _Inputs:
         return tuple(dict.fromkeys(found))
 
 
-class InProcess(Subject):
+def _plain(values: Any, name: str) -> Any:
+    """Copy an answer into a type that can be read without the implementation's modules."""
+    if hasattr(values, "iloc"):  # its labels count
+        return values.copy()
+    try:
+        array = np.array(plain_array(values, name))
+    except (ValueError, TypeError, RuntimeError):
+        return f"{values!r:.100}"
+    is_plain = array.dtype != object or all(isinstance(each, Number | str | None) for each in array.flat)
+    return array if is_plain else np.frompyfunc(repr, 1, 1)(array)
+
+
+def _type_of(values: Any) -> str:
+    with suppress(ValueError, TypeError, RuntimeError):
+        return float_type(values)
+    return ""
+
+
+def _trouble(error: BaseException, case: Case) -> Reply:
+    if isinstance(error, NotImplementedError):
+        return Reply(trouble="skipped", detail=str(error) or "not implemented")
+    # We promise only arrays, and NumPy's own linear algebra refuses float16.
+    if case.form == "data-frame" or (case.X.dtype == np.float16 and isinstance(error, TypeError)):
+        return Reply(trouble="skipped", detail=f"it takes no {'data frames' if case.form else 'float16 data'}")
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    detail = f"{type(error).__name__}: {error} ({Path(frame.filename).name}, line {frame.lineno})"
+    return Reply(trouble="refused" if isinstance(error, ValueError) else "crashed", detail=detail)
+
+
+class Adapter:
     """A Python factory, or for the methods that are no classifiers a plain function."""
 
     def __init__(self, make: Callable[..., Any]) -> None:
@@ -81,44 +93,16 @@ class InProcess(Subject):
         with suppress(ValueError, TypeError):  # some compiled functions have no signature
             self._parameters = list(inspect.signature(make).parameters.values())
 
-    def ask(self, case: Case, timeout: float, ignored: Collection[str] = ()) -> Reply:
+    def answer(self, case: Case, ignored: Collection[str] = ()) -> Reply:
         if self._parameters is not None and not any(each.kind == each.VAR_KEYWORD for each in self._parameters):
-            for name in case.options.keys() - {each.name for each in self._parameters}:
+            for name in sorted(case.options.keys() - {each.name for each in self._parameters}):
                 hint = f"a wrapper such as `lambda {name}: …` can pass that on"
                 return Reply(trouble="skipped", detail=f"it takes no option {name}; {hint}")
         try:
-            with guards.exits_as_errors(), warnings.catch_warnings(action="ignore"):
-                return guards.within(timeout, partial(self._answered, case, ignored))
-        except NotImplementedError as error:
-            return Reply(trouble="skipped", detail=str(error) or "not implemented")
-        except guards.OutOfTime:
-            return Reply(trouble="timed out", detail=f"no answer in {timeout:g} s")
-        except KeyboardInterrupt:
-            raise
+            with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
+                return self._answered(case, ignored)
         except BaseException as error:  # Rust's panics, for one, are no `Exception`
-            frame = traceback.extract_tb(error.__traceback__)[-1]
-            detail = f"{type(error).__name__}: {error} ({Path(frame.filename).name}, line {frame.lineno})"
-            return Reply(trouble="refused" if isinstance(error, ValueError) else "crashed", detail=detail)
-
-    def ask_apart(self, case: Case, timeout: float, ignored: Collection[str] = ()) -> Reply:
-        if not hasattr(os, "fork"):
-            return Reply(
-                trouble="skipped", detail="this platform cannot fork, and invalid input may crash compiled code"
-            )
-
-        def plainly() -> Reply:
-            reply = self.ask(case, 2 * timeout, ignored)
-            return replace(
-                reply, parts=tuple({name: np.asarray(each) for name, each in part.items()} for part in reply.parts)
-            )
-
-        try:
-            with warnings.catch_warnings(action="ignore"):  # Python warns of any fork beside threads
-                return guards.in_a_copy(timeout, plainly)
-        except guards.OutOfTime:
-            return Reply(trouble="timed out", detail=f"no answer in {timeout:g} s")
-        except guards.Died as error:
-            return Reply(trouble="crashed", detail=str(error))
+            return _trouble(error, case)
 
     def _answered(self, case: Case, ignored: Collection[str]) -> Reply:
         inputs, unused = _Inputs(case.form), list[str]()
@@ -129,12 +113,15 @@ class InProcess(Subject):
             else value
             for name, value in case.options.items()
         }
-        with np.errstate(all="ignore"):
-            if case.method in MODELS and not self._is_function(2):
-                parts = tuple(self._of_model(case, options, inputs, wanted(case, ignored), unused))
-            else:
-                parts = tuple(self._of_function(case, options, inputs, unused))
-        return Reply(parts, changed=inputs.changed(), unused=tuple(unused))
+        if case.method in MODELS and not self._is_function(2):
+            batches = self._of_model(case, options, inputs, wanted(case, ignored), unused)
+        else:
+            batches = self._of_function(case, options, inputs, unused)
+        parts, types = [], list[str]()
+        for answers in batches:
+            parts.append({name: _plain(each, name) for name, each in answers.items() if each is not None})
+            types += [_type_of(answers[name]) for name in answers.keys() & {"probabilities", "distances", "values"}]
+        return Reply(tuple(parts), changed=inputs.changed(), unused=tuple(unused), answer_type=coarsest_of(types).name)
 
     def _is_function(self, arguments: int) -> bool:
         """Tell whether it needs so many arguments that are no options, and so is no factory."""
@@ -147,9 +134,10 @@ class InProcess(Subject):
     def _fit(self, estimator: Any, case: Case, inputs: _Inputs) -> None:
         data = [(name, case.inputs[name]) for name in ("X", "y") if name in case.inputs]
         if case.form == "after-another-fit":
-            # Other rows, and one class more.
-            X = np.vstack([case.X[::-1] * 3 + 5, case.X - 7])
-            y = [] if case.y is None else [np.concatenate([case.y, np.full(len(case.y), case.y.max() + 1)])]
+            # Other rows, and one class more, unless an option has an entry for each class or row.
+            X, y = case.X[::-1] * 3 + 5, [] if case.y is None else [case.y]
+            if not any(isinstance(value, list) for value in case.options.values()):
+                X, y = np.vstack([X, case.X - 7]), [np.append(each, np.full(len(each), each.max() + 1)) for each in y]
             estimator.fit(X, *y)
             harvested(estimator, catalogue.of_model(case.method) if case.method in MODELS else (), X[:5].copy, None)
         estimator.fit(*(inputs(name, array) for name, array in data))
@@ -180,12 +168,12 @@ class InProcess(Subject):
         target: Any = partial(self._make, **options) if is_function else self._make(**options)
         if is_fitted := hasattr(target, "fit"):
             self._fit(target, case, inputs)
-            source = _RESULTS.get(case.method, "mahalanobis" if case.method == "mahalanobis" else "transform")
+            source = (_ATTRIBUTES | _METHODS).get(case.method, "transform")
             unused += left_over(target, [source]) if case.is_small else []
         for queries in case.batches():
             given = case.inputs | ({} if queries is None else {"queries": queries})
             arguments = self._arguments(case.method, target, is_fitted)
-            if is_fitted and case.method in _RESULTS:
+            if is_fitted and case.method in _ATTRIBUTES:
                 yield {"values": getattr(target, source)}
                 continue
             call = getattr(target, source) if is_fitted else target
@@ -203,7 +191,7 @@ class InProcess(Subject):
     @staticmethod
     def _arguments(method: str, target: Any, is_fitted: bool) -> list[str]:
         """Name the inputs that a function takes, in order."""
-        if method == "mahalanobis":
+        if method in ("mahalanobis", "density"):
             return ["queries"] if is_fitted else ["queries", "mean", "covariance"]
         if method == "whitening" and not is_fitted:
             first = next(iter(inspect.signature(target).parameters), "").lower()

@@ -1,0 +1,239 @@
+"""Simple maps from the right answers to theirs. Each is undone, and the mended answers are judged again."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ...exact.ieee import quietly
+from ...exact.number import Array
+from ...judging.answers import Answer
+from ...judging.quantities.base import UpToAnOffset
+from ...judging.summary import title
+from ...judging.trial import Trial
+from ...judging.values import nearest_floats
+from ..cases import Case
+from ..outcomes import Outcome
+from .explanations import Explanation, matches
+
+# An amount that is fitted to fewer different numbers would fit any answers.
+_LEAST_NUMBERS = 3
+# Two amounts are the same if they differ by this share of their distance from having no effect.
+_SAME = 2e-3
+
+# Takes their values and the true ones. Gives theirs with the relation undone, and the amount that was fitted, if any.
+_Undo = Callable[[Array, Array], tuple[Array, Any]]
+
+
+def _middle(values: Array, axis: int | None) -> Array:
+    return np.asarray(np.ma.median(np.ma.masked_invalid(values), axis=axis, keepdims=True) + np.ma.zeros(1))
+
+
+def _factor(axis: int | None, theirs: Array, true: Array) -> tuple[Array, Array]:
+    return theirs / (factor := _middle(theirs / true, axis)), factor
+
+
+def _offset(axis: int | None, theirs: Array, true: Array) -> tuple[Array, Array]:
+    return theirs - (offset := _middle(theirs - true, axis)), offset
+
+
+def _on_the_diagonal(undo: _Undo, theirs: Array, true: Array) -> tuple[Array, Any]:
+    is_diagonal = np.broadcast_to(np.eye(theirs.shape[-1], dtype=bool), theirs.shape)
+    mended = theirs.copy()
+    mended[is_diagonal], amount = undo(theirs[is_diagonal], true[is_diagonal])
+    return mended, amount
+
+
+def _line(theirs: Array, true: Array) -> tuple[Array, Array]:
+    factor = _middle(np.diff(theirs.ravel()) / np.diff(true.ravel()), None)
+    return _offset(None, theirs / factor, true)[0], factor
+
+
+def _in_our_order(theirs: Array, true: Array) -> tuple[Array, None]:
+    return np.sort(theirs, axis=None)[true.argsort(axis=None).argsort()].reshape(true.shape), None
+
+
+def _by(inverse: Callable[[Array], Array]) -> _Undo:
+    return lambda theirs, _: (inverse(theirs), None)
+
+
+def _of_squares(undo: _Undo, theirs: Array, true: Array) -> tuple[Array, Any]:
+    mended, amount = undo(theirs**2, true**2)
+    return np.sqrt(mended.clip(min=0)), amount
+
+
+def _of_log_odds(undo: _Undo, theirs: Array, true: Array) -> tuple[Array, Any]:
+    """Undo a relation among the logs of the odds against the first class, in the rows where those are finite."""
+    theirs, true = (each if each.shape[1] > 1 else np.hstack([1 - each, each]) for each in (theirs, true))
+    odds, true_odds = (np.log(each[:, 1:] / each[:, :1]) for each in (theirs, true))
+    # A probability near 0 or 1 may have lost the digits of its odds.
+    is_clear = (np.minimum(theirs, true) > 1e-4).all(axis=1, keepdims=True)
+    mended, amount = undo(np.where(is_clear, odds, np.nan), true_odds)
+    shares = np.exp(np.pad(mended, ((0, 0), (1, 0))))
+    is_alike = abs(theirs - true).max(axis=1, keepdims=True) < 1 if is_clear.sum() >= 2 * _LEAST_NUMBERS else False
+    return np.where(is_clear, shares / shares.sum(axis=1, keepdims=True), np.where(is_alike, true, np.nan)), amount
+
+
+def _of_classes(theirs: Array, true: Array) -> tuple[Array, None]:
+    """Map each of their labels to the class that it most often stands for, if no two stand for the same."""
+    kinds, places = np.unique(theirs.astype(str), return_inverse=True)
+    meant = [max(own := true[places == each].tolist(), key=own.count) for each in range(len(kinds))]
+    return np.array(meant)[places] if len(set(meant)) == len(kinds) else theirs, None
+
+
+@dataclass(frozen=True)
+class _Form:
+    """A relation in words, with {} for its amount. `neutral` is the amount that has no effect."""
+
+    text: str
+    undo: _Undo
+    quantities: tuple[str, ...] = ()
+    neutral: float = 0
+    axis: int | None = None
+
+
+_ODDS, _DISTANCES, _SQUARE = ("probabilities",), ("distances", "values"), ("covariances", "values")
+_FORMS = [
+    _Form("are the squares of the right ones", _by(np.sqrt)),
+    _Form("are the square roots of the right ones", _by(np.square)),
+    _Form("are the logs of the right ones", _by(np.exp)),
+    _Form("are the exponentials of the right ones", _by(np.log)),
+    _Form("are the reciprocals of the right ones", _by(np.reciprocal)),
+    _Form("are 1 less the right ones", _by(lambda theirs: 1 - theirs)),
+    _Form("are the transpose of the right ones", _by(lambda theirs: theirs.swapaxes(-1, -2))),
+    _Form("are the inverse of the right matrix", _by(np.linalg.inv), _SQUARE),
+    _Form("are the right ones in reverse order", _by(lambda theirs: theirs[..., ::-1])),
+    _Form("are the right ones times {}", partial(_factor, None), neutral=1),
+    _Form("are the right ones plus {}", partial(_offset, None)),
+    _Form("have the right log-odds times {}", partial(_of_log_odds, partial(_factor, None)), _ODDS, 1),
+    _Form("have the right squares plus {}", partial(_of_squares, partial(_offset, None)), _DISTANCES),
+    _Form(
+        "are right but for the diagonal, which has added {}", partial(_on_the_diagonal, partial(_offset, None)), _SQUARE
+    ),
+    _Form(
+        "are right but for the diagonal, which is times {}",
+        partial(_on_the_diagonal, partial(_factor, None)),
+        _SQUARE,
+        1,
+    ),
+    _Form("are a constant plus the right ones times {}", _line, neutral=1),
+    _Form("are the right numbers in other places", _in_our_order),
+    _Form(
+        "have the right log-odds plus a constant for each class",
+        partial(_of_log_odds, partial(_offset, 0)),
+        _ODDS,
+        axis=0,
+    ),
+    _Form("are the right ones times a factor for each row", partial(_factor, -1), axis=-1),
+    _Form("are the right ones times a factor for each column", partial(_factor, 0), axis=0),
+    _Form("are the right ones plus a constant for each row", partial(_offset, -1), axis=-1),
+    _Form("are the right ones plus a constant for each column", partial(_offset, 0), axis=0),
+]
+_FORMS_OF_DECISIONS = {
+    "labels": [_Form("are the right classes under other names", _of_classes)],
+    "indices": [
+        _Form("are the right ones counted from 1", _by(lambda theirs: theirs - 1)),
+        _Form("are the right ones in reverse order", _by(lambda theirs: theirs[:, ::-1])),
+    ],
+}
+
+
+def _formulas(case: Case) -> dict[str, float]:
+    """Give the amounts that a wrong divisor or a missing constant brings, for N rows, p features and K classes."""
+    N, p, K, k = (np.float64(case.sizes[name]) for name in ("rows", "features", "classes", "k"))
+    amounts = {"N": N, "N − 1": N - 1, "p": p, "K": K, "k": k, "√N": N**0.5, "√(N − 1)": (N - 1) ** 0.5, "√p": p**0.5}
+    amounts |= {"N/(N − 1)": N / (N - 1), "N/(N − 2)": N / (N - 2), "(N + 1)/N": (N + 1) / N, "N/(N − K)": N / (N - K)}
+    amounts |= {
+        f"1/({name})".replace(f"({name})", name if len(name) < 3 else f"({name})"): 1 / each
+        for name, each in amounts.items()
+    }
+    offsets = {"p/2·log 2π": p / 2, "(p − 1)/2·log 2π": (p - 1) / 2}
+    offsets = {name: each * np.log(2 * np.pi) for name, each in offsets.items()}
+    return amounts | offsets | {f"−{name}": -each for name, each in offsets.items()}
+
+
+def _beside(outcome: Outcome, trial: Trial, name: str) -> tuple[Array, Array, Array | float]:
+    """Give their values, the true ones in the same form, and any free offset that was taken from theirs."""
+    question: Any = trial.question
+    theirs = trial.answers[name].values
+    quantity: Any = trial.quantities[name]
+    if quantity.decisions:
+        return (
+            theirs,
+            question.truth.nearest if name == "indices" else question.classes[question.truth.admissible.argmax(axis=1)],
+            0,
+        )
+    if outcome.case.method == "whitening":  # any whitening is right, so only its scale can be compared
+        output = theirs if len(theirs) != theirs.shape[1] else outcome.case.X @ theirs.T
+        return theirs, theirs / np.sqrt(output.var(axis=0, ddof=question.choice("unbiased")).mean()), 0
+    if isinstance(quantity, UpToAnOffset):
+        true, offset = quantity.differences(question, theirs)
+        return theirs - (own := 0 if offset is None else offset), nearest_floats(true), own
+    return theirs, nearest_floats(quantity.in_their_form(question, trial.answers, trial.standard.precision)), 0
+
+
+class Relation(Explanation):
+    kind = "relation"
+
+    def __init__(self, form: _Form, quantity: str) -> None:
+        self._form, self.quantity, self.key = form, quantity, ""
+        self._amounts: dict[Outcome, float] = {}
+
+    @quietly
+    def holds(self, outcome: Outcome) -> bool | None:
+        trial, name, form = outcome.trial, self.quantity, self._form
+        if not trial or name not in trial.answers or name not in outcome.wrong_quantities:
+            return None
+        theirs, true, offset = _beside(outcome, trial, name)
+        if name != "labels" and (
+            len(np.unique(true)) < _LEAST_NUMBERS
+            or true.shape[form.axis or 0] < _LEAST_NUMBERS * (form.axis is not None)
+        ):
+            return None
+        try:
+            mended, amount = form.undo(theirs, true)
+        except (ValueError, IndexError, np.linalg.LinAlgError):  # the relation is not one of arrays of this shape
+            return False
+        mended = mended[:, -theirs.shape[1] :] if name == "probabilities" else mended
+        if mended.shape != theirs.shape:
+            return False
+        if amount is not None and form.axis is None:
+            self._amounts[outcome] = amount.item()
+        answer = (
+            Answer(mended)
+            if name in _FORMS_OF_DECISIONS
+            else replace(trial.answers[name], values=mended + offset, written=None)
+        )
+        return matches(replace(trial, answers={**trial.answers, name: answer}), trial, name)
+
+    @quietly
+    def text(self, outcomes: Sequence[Outcome]) -> str:
+        # On hard data, rounding blurs an amount.
+        telling = [each for each in outcomes if each.case.tier == "core"] or outcomes
+        amount = self._amount(telling) if "{}" in self._form.text else ""
+        return f"its {title(self.quantity)} {self._form.text.format(amount)}"
+
+    def _amount(self, outcomes: Sequence[Outcome]) -> str:
+        neutral, formulas = self._form.neutral, [_formulas(each.case) for each in outcomes]
+        effects = np.array([self._amounts[each] for each in outcomes]) - neutral
+        shown = (
+            f"1 {'+' if effects[0] > 0 else '−'} {abs(effects[0]):.3g}"
+            if neutral and abs(effects[0]) < 1e-3
+            else f"{effects[0] + neutral:.5g}"
+        )
+        if np.allclose(effects, effects[0], _SAME, 0):
+            return shown
+        for name in formulas[0]:
+            if np.allclose(effects, [each[name] - neutral for each in formulas], _SAME, 0):
+                return f"{name}, for N rows, p features and K classes"
+        return f"an amount that differs between cases, and is {shown} in {outcomes[0].case.title}"
+
+
+def relations(outcome: Outcome, name: str) -> Iterator[Relation]:
+    """Yield those that could hold in one quantity, the simplest first."""
+    if outcome.trial and name in outcome.trial.answers:
+        for form in _FORMS_OF_DECISIONS.get(name, _FORMS):
+            if name in (form.quantities or [name]):
+                yield Relation(form, name)

@@ -1,0 +1,133 @@
+"""Failures that are known, so that a run fails only on what is new, larger or changed."""
+
+import json
+import tomllib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self
+
+from ..errors import InputError
+from ..inputs.parameters import require
+from ..judging.conventions import is_value
+from ..judging.precision import PRECISIONS
+from ..judging.summary import rounded_up, title
+from ..text import printable
+from .cases import is_matched
+from .outcomes import FAILURES, Outcome, Terms
+
+VERSION = 2
+# Rounding errors differ from one machine to the next, so the limit that is written is so many times what was seen.
+_LEEWAY = 2
+
+
+def _sizes(outcome: Outcome) -> dict[str, float]:
+    """Give for each quantity that fails its largest error, or for decisions how many fail."""
+    sizes = dict.fromkeys([outcome.kind] if outcome.kind else [], 0.0)
+    for name in outcome.wrong_quantities:
+        assert outcome.trial
+        comparison, quantity = outcome.trial.comparison(name), outcome.trial.quantities[name]
+        sizes[name] = (
+            len(comparison.failing_rows) if quantity.decisions or quantity.follows else comparison.largest_error
+        )
+    return sizes
+
+
+@dataclass(frozen=True)
+class Expected:
+    """One known failure. Without a verdict it may be any failure, of any size."""
+
+    reason: str
+    verdict: str = ""
+    most: Mapping[str, float] = field(default_factory=dict)
+
+    def excess(self, outcome: Outcome) -> str:
+        """Say how an outcome is worse than was expected, if it is."""
+        if not self.verdict or not outcome.failed:
+            return ""
+        if outcome.verdict != self.verdict and not {outcome.verdict, self.verdict} <= {"imprecise", "wrong"}:
+            return f"its verdict was {self.verdict}"
+        for name, size in _sizes(outcome).items():
+            if name not in self.most:
+                return f"its {title(name)} did not fail"
+            if size > self.most[name]:
+                return f"its {title(name)} have the limit {self.most[name]:g}, and now reach {size:.3g}"
+        return ""
+
+
+@dataclass(frozen=True)
+class Expectations:
+    """The known failures by glob, and the precision and conventions of the run that found them."""
+
+    failures: Mapping[str, Expected] = field(default_factory=dict)
+    precision: str | None = None
+    conventions: Mapping[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, given: Mapping[str, str] | str | PathLike[str]) -> Self:
+        """Take a reason for each glob, or read a file."""
+        document = _document(given) if isinstance(given, str | PathLike) else {"failures": given}
+        failures, conventions = document.get("failures", {}), document.get("conventions", {})
+        require(isinstance(failures, Mapping), "expected failures must give a reason for each case or glob")
+        are_known = isinstance(conventions, dict) and all(is_value(*each) for each in conventions.items())
+        require(are_known, f"{given} has a convention that is not known")
+        require(document.get("precision") in (None, *PRECISIONS), f"{given} has a precision that is not known")
+        return cls({glob: _expected(each) for glob, each in failures.items()}, document.get("precision"), conventions)
+
+    def about(self, outcome: Outcome, subject: str) -> Expected | None:
+        name = outcome.case.name
+        matching = (
+            each for glob, each in reversed([*self.failures.items()]) if is_matched(f"{subject}/{name}", [glob])
+        )
+        return self.failures.get(name) or next(matching, None)
+
+    def excuses(self, outcomes: Sequence[Outcome], subject: str) -> dict[str, str]:
+        """Give the reason for each case that is expected to fail, and is no worse than that."""
+        pairs = ((each, self.about(each, subject)) for each in outcomes)
+        return {each.case.name: known.reason for each, known in pairs if known and not known.excess(each)}
+
+
+def _document(path: str | PathLike[str]) -> dict[str, Any]:
+    try:
+        document = tomllib.loads(Path(path).read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not TOML: {error}") from None
+    if document.get("version") not in (1, VERSION) or document.keys() - {
+        "version",
+        "precision",
+        "conventions",
+        "failures",
+    }:
+        raise InputError(f'{path} must hold `version = 1` or {VERSION}, and a table [failures] of "glob" = "reason"')
+    return document
+
+
+def _expected(entry: Any) -> Expected:
+    reason = entry.get("reason") if isinstance(entry, dict) else entry
+    require(
+        isinstance(reason, str) and bool(reason.strip()), "expected failures must give a reason for each case or glob"
+    )
+    if isinstance(entry, str):
+        return Expected(entry)
+    most = entry.get("most", {})
+    has_limits = isinstance(most, dict) and all(type(each) in (int, float) and each >= 0 for each in most.values())
+    is_whole = has_limits and entry.get("verdict") in FAILURES and entry.keys() <= {"reason", "verdict", "most"}
+    require(is_whole, f"an expected failure needs a verdict among {', '.join(FAILURES)}, and `most` of numbers")
+    return Expected(**entry)
+
+
+def as_toml(reasons: Mapping[Outcome, str], terms: Terms) -> str:
+    """Write some failures, each with its reason and its limits. JSON's strings and booleans are TOML's too."""
+    lines = [f"version = {VERSION}", f'precision = "{terms.standard.precision.name}"', "", "[conventions]"]
+    lines += [f"{name} = {json.dumps(value)}" for name, value in terms.options.items()]
+    lines += ["", "# `most` limits each quantity's largest error, or how many decisions fail.", "[failures]"]
+    for outcome, reason in reasons.items():
+        most = ", ".join(f"{name} = {rounded_up(_LEEWAY * size):g}" for name, size in _sizes(outcome).items())
+        why = json.dumps(printable(reason), ensure_ascii=False)
+        lines.append(
+            f'"{outcome.case.name}" = {{ verdict = "{outcome.verdict}", most = {{ {most} }}, reason = {why} }}'
+        )
+    return "\n".join(lines) + "\n"
