@@ -11,12 +11,15 @@ from .pairs import Pairs
 
 
 def in_order(measure: Measure, pairs: Pairs, queries: Groups, floats: Array) -> tuple[Array, Array]:
-    """Sort each query's pairs by the nearest floats of their distances. Give that order, and then their `ranks`.
+    """Sort each query's pairs exactly, given the nearest floats of their distances.
 
-    Rounding keeps order, so only pairs whose floats are equal have to be compared exactly.
+    Give that order, and then their `ranks`. Rounding keeps order, so only pairs whose floats are equal
+    have to be compared exactly.
     """
     order = queries.ascending(floats)
-    return order, ranks(measure, pairs[order], Groups.of_runs(run_starts(floats[order]) | run_starts(queries.of_each)))
+    found = ranks(measure, pairs[order], Groups.of_runs(run_starts(floats[order]) | run_starts(queries.of_each)))
+    exact_order = np.argsort(found, kind="stable")
+    return order[exact_order], found[exact_order]
 
 
 def ranks(measure: Measure, pairs: Pairs, groups: Groups) -> Array:

@@ -73,7 +73,8 @@ class NeighbourTruth(ModelTruth):
         return self._index.distinct.rows[self._distinct_rows[indices]]
 
     def training_sample(self, count: int) -> Rows:
-        return self._index.distinct.rows[:: len(self._index.distinct.rows) // count + 1]
+        rows = self._index.distinct.rows  # they come in a random order, as similar rows are often side by side
+        return rows[np.random.default_rng(0).choice(len(rows), min(count, len(rows)), replace=False)]
 
     @cached_property
     def _nearest(self) -> tuple[Array, Array]:
