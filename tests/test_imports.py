@@ -16,7 +16,7 @@ from exactclass.models.base import Model
 ROOT = Path(__file__).parents[1]
 # Each may import those before it.
 ORDER = ["formulas", "errors", "files", "progress", "text", "exact", "spec", "enclosures", "fast", "inputs", "models"]
-ORDER += ["migrations", "quantities", "judging", "conformance", "plot", "strategies", "testing", "cli"]
+ORDER += ["migrations", "judging", "conformance", "plot", "strategies", "testing", "cli"]
 
 
 def imports(path, folder):
@@ -68,7 +68,7 @@ def test_the_oracle_of_the_tests_is_independent():
 
 def test_records_cannot_change_and_those_with_arrays_compare_by_identity():
     """Models, reports and caches share their parts."""
-    for package in "exact", "spec", "enclosures", "fast", "quantities", "judging":
+    for package in "exact", "spec", "enclosures", "fast", "judging":
         path = import_module(f"exactclass.{package}").__path__
         for module in pkgutil.walk_packages(path, f"exactclass.{package}."):
             for record in filter(is_dataclass, vars(import_module(module.name)).values()):

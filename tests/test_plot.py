@@ -1,9 +1,12 @@
 import io
 
 import numpy as np
+import pandas as pd
 import pytest
 from matplotlib.figure import Figure
 from scipy.stats import norm
+from sklearn.datasets import load_iris
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 import exactclass as ec
 from exactclass import plot
@@ -53,3 +56,36 @@ def test_the_wrong_kind_of_model_is_named(ax):
         plot.densities(MODEL, ax=ax)
     with pytest.raises(ec.InputError, match="MinimumDistance, LDA or QDA"):
         plot.ellipses(ec.KNN(k=1).fit([[0, 0]], [0]), ax=ax)
+
+
+def test_the_axes_keep_a_data_frames_column_names(ax):
+    frame, y = pd.DataFrame({r"$\nonsense$": [0, 1, 2, 5, 7, 6], "width": [0, 2, 1, 5, 4, 9]}), [0, 0, 0, 1, 1, 1]
+    model, reversed_columns = ec.LDA().fit(frame, y), frame.iloc[:, ::-1]
+    for draw in plot.regions, plot.ellipses, plot.boundaries:
+        draw(model, ax=ax)
+        assert [ax.get_xlabel(), ax.get_ylabel()] == list(frame)
+        ax.figure.savefig(io.BytesIO())
+        ax.clear()
+    assert plot.ellipses(model, points=reversed_columns, ax=ax).lines[-1].get_xydata().tolist() == frame.values.tolist()
+    assert plot.densities(ec.QDA().fit(frame[["width"]], y), ax=ax).get_xlabel().startswith("width")
+    assert plot.close_up(model, [0, 0], [7, 4], size=2, ax=ax).get_ylabel().startswith("width, in floats")
+
+
+@pytest.mark.parametrize("rows", [slice(None), slice(50, None)], ids=["three classes", "two"])
+def test_an_lda_with_more_features_is_drawn_in_fishers_coordinates(ax, rows):
+    X, y = (each[rows] for each in load_iris(return_X_y=True))
+    count = len(set(y))
+    model = ec.LDA(costs=(1 - np.eye(count)) * np.arange(1, count + 1) ** 3).fit(X, y)
+    plot.regions(model, X, y, ax)
+    points, image = np.asarray(ax.collections[0].get_offsets()), ax.images[0]
+    assert ax.get_xlabel() == "Fisher's first coordinate"
+
+    theirs = LinearDiscriminantAnalysis("eigen").fit(X, y).transform(X)
+    np.testing.assert_allclose(abs(points[:, : count - 1]), abs(theirs - theirs.mean(axis=0)), atol=1e-9)
+    within = points - [points[y == label].mean(axis=0) for label in y]
+    np.testing.assert_allclose(within.T @ within / len(X), np.eye(2), atol=1e-9)
+
+    low, high = np.reshape(image.get_extent(), (2, 2)).T
+    columns, lines = np.rint((points - low) / (high - low) * 399).astype(int).T
+    assert (model.classes_[image.get_array()[lines, columns]] == model.predict(X)).all()
+    assert plot.densities(model, X[:1], ax).lines[-1].get_xdata()[0] == pytest.approx(points[0, 0])

@@ -1,9 +1,9 @@
 """Write files without harm to what is there."""
 
 import os
+import secrets
 import stat
 import sys
-import tempfile
 from contextlib import suppress
 from pathlib import Path
 from typing import TextIO
@@ -11,9 +11,9 @@ from typing import TextIO
 from .errors import InputError
 
 
-def write_whole(path: Path, text: str) -> None:
+def write_whole(path: Path, text: str | bytes) -> None:
     """Write a regular file so that it is either complete or as it was. Write into a pipe or a device."""
-    content = text.encode()
+    content = text.encode() if isinstance(text, str) else text
     try:
         found = _status(path)
         if found and (stream := _stream_to(found)):
@@ -51,8 +51,13 @@ def _replace(path: Path, content: bytes, old: os.stat_result | None) -> None:
         # Renaming asks only the folder's permission, so ask the file's too.
         os.close(os.open(path, os.O_WRONLY))
     path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-        (draft := Path(folder, "draft")).write_bytes(content)
+    # The draft is made beside the file. In a temporary folder, Windows would give it that folder's owner-only rights.
+    draft, mode = path.with_name(f".{secrets.token_hex(8)}.draft"), stat.S_IMODE(old.st_mode) if old else 0o666
+    try:
+        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+            file.write(content)
         if old:
-            draft.chmod(stat.S_IMODE(old.st_mode))
+            draft.chmod(mode)  # the umask may have taken rights away
         draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

@@ -227,7 +227,7 @@ ZIP = packed(lambda file: np.savez(file, rows=ROWS))
         ("t.npz", ZIP, "an npz archive"),
         ("t.xlsx", ZIP, "an Excel workbook (xlsx): save the table as CSV"),
         ("t.xls", bytes.fromhex("d0cf11e0a1b11ae1"), "an Excel workbook (xls)"),
-        ("t.parquet", b"PAR1\x15\x04", "a Parquet file"),
+        ("t.pq", b"PAR1\x15\x04", "a Parquet file"),
         ("t.RData", gzip.compress(b"RDX3\nX\n"), "an RData file"),
         ("t.mat", packed(lambda file: savemat(file, {"rows": ROWS})), "a MAT file"),
         ("t.mtx", packed(lambda file: mmwrite(file, ROWS)), "a Matrix Market file"),

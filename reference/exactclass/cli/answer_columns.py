@@ -9,7 +9,7 @@ import numpy as np
 from ..errors import InputError
 from . import cells
 from .class_columns import UNNAMED_QUANTITY, ClassColumn, class_column, in_class_order
-from .columns import ignored_columns, is_identifier, listed, named_column, unnamed_columns
+from .columns import ignored_columns, is_identifier, named_column, unnamed_columns
 from .datasets import Dataset
 from .readings import Reading
 from .samples import Samples
@@ -191,8 +191,8 @@ class AnswerColumns:
         ignore = ",".join(map(self._name, columns))
         example = f" {shlex.quote(ignore)}" if label is not None and len(ignore) < 200 else ""
         return InputError(
-            f"{self.sheet.path}, line {self.sheet.header_line}: it is not clear what is in "
-            f"column{'s' * (len(names) > 1)} {listed(names, 8)}. {choose} any probabilities as in "
+            f"{self.sheet.header_place}: it is not clear what is in "
+            f"column{'s' * (len(names) > 1)} {cells.listed(names, 8)}. {choose} any probabilities as in "
             f"p_{self._classes[-1]}, and leave out the rest with --ignore{example}"
         )
 

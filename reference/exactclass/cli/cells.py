@@ -17,6 +17,11 @@ _NOT_FINITE = re.compile(r"[-+]?(nan|inf|infinity)")
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|[A-Z/0]+[!?])")
 # What starts a comment in the files of NumPy and R, and in those of MATLAB.
 COMMENT_MARKS = "#%"
+_MOST_LISTED = 20
+
+
+def listed(names: Sequence[object], most: int = _MOST_LISTED) -> str:
+    return ", ".join(f"{name!r:.60}" for name in names[:most]) + (", …" if len(names) > most else "")
 
 
 def tidy(cell: str) -> str:

@@ -5,17 +5,13 @@ from collections.abc import Collection, Sequence
 
 from ..errors import InputError
 from . import cells
+from .cells import listed
 from .sheets import Sheet
 
 _IDENTIFIER = re.compile(
     r"(?i:id|idx|index|key|uuid|no\.?|nr\.?|#|row[ ._]?(names?|number|no|id)?|.*[ ._-]id|id[ ._-].*)"
     r"|.*[a-z](Id|ID)"
 )
-_MOST_LISTED = 20
-
-
-def listed(names: Sequence[object], most: int = _MOST_LISTED) -> str:
-    return ", ".join(f"{name!r:.60}" for name in names[:most]) + (", …" if len(names) > most else "")
 
 
 def _columns_named(sheet: Sheet, name: str) -> list[int]:

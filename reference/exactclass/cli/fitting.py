@@ -21,8 +21,12 @@ from .terminal import print_json, print_notes
 
 
 def add_arguments(parser: argparse.ArgumentParser, methods: Collection[str] = MODELS) -> None:
-    parser.add_argument("train", metavar="TRAIN", help="training rows: CSV, .npy, or - for standard input")
-    parser.add_argument("queries", metavar="QUERIES", help="rows to answer for; columns are matched by name")
+    formats = "CSV, .npy, .fvecs, .bvecs, .parquet, FILE.hdf5:NAME, or - for standard input"
+    parser.add_argument("train", metavar="TRAIN", help=f"training rows: {formats}")
+    queries = "rows to answer for; columns are matched by name"
+    if "neighbours" in methods:
+        queries += ". Without them, each training row's neighbours among the others"
+    parser.add_argument("queries", metavar="QUERIES", nargs="?" if "neighbours" in methods else None, help=queries)
     datasets.add_arguments(parser)
     group = parser.add_argument_group("the model")
     group.add_argument("--method", required=True, type=str.lower, choices=methods)
@@ -42,7 +46,7 @@ def require_one_standard_input(paths: Iterable[Any]) -> None:
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """The files of a command, read, and the model that its flags describe."""
+    """The files of a command, and the model that its flags describe. In a graph, `queries` is the training file."""
 
     dataset: Dataset
     queries: Samples
@@ -58,12 +62,22 @@ class Problem:
             raise InputError(f"--{name} does not apply to --method {arguments.method}")
         if arguments.method in CLASSIFIERS and arguments.label is None and arguments.labels is None:
             raise InputError("say where the training labels are: --label COLUMN or --labels FILE")
+        if arguments.method in CLASSIFIERS and arguments.queries is None:
+            raise InputError(f"--method {arguments.method} needs a file of queries after the training file")
         require_one_standard_input(vars(arguments).values())
         dataset = datasets.read_training(arguments.train, arguments)
-        queries = read_queries(arguments.queries, arguments, dataset.samples)
+        queries, readings = dataset.samples, dataset.readings
+        if arguments.queries is not None:
+            queries = read_queries(arguments.queries, arguments, dataset.samples)
+            readings = readings | {"queries": queries.reading}
         reader = OptionReader(arguments.decimal_comma, dataset.samples.names, dataset.class_named)
         unfitted = MODELS[arguments.method](**reader.values(typed, own))
-        return cls(dataset, queries, unfitted, typed, dataset.readings | {"queries": queries.reading} | reader.readings)
+        return cls(dataset, queries, unfitted, typed, readings | reader.readings)
+
+    @property
+    def query_rows(self) -> Any:
+        """The queries as a model takes them: None for a graph of the training rows."""
+        return self.queries.rows if "queries" in self.readings else None
 
     def check_ignored(self, arguments: argparse.Namespace, quantities: Collection[str] = ()) -> list[str]:
         """Check `--ignore` once all files are read. Give the `quantities` that it names."""

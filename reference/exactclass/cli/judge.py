@@ -24,6 +24,7 @@ _OPENING = """\
 Say which of an implementation's answers on your data are right. For example:
 
   exactclass judge train.csv queries.csv answers.csv --method lda --label species
+  exactclass judge base.fvecs query.fvecs --indices found.ivecs --method neighbours -k 10 --min-recall 0.9
 
 Most runs need only these:
 
@@ -42,7 +43,7 @@ def _in_files_of_their_own() -> dict[str, Quantity[Any]]:
 
 
 def add_judge_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.usage = "%(prog)s TRAIN QUERIES [ANSWERS] --method METHOD [options]"
+    parser.usage = "%(prog)s TRAIN [QUERIES [ANSWERS]] --method METHOD [options]"
     parser.description, parser.formatter_class = _OPENING, argparse.RawDescriptionHelpFormatter
     fitting.add_arguments(parser)
     contents = "for each query a label, columns named p_CLASS, log_p_CLASS or score_CLASS; or its neighbours"
@@ -90,7 +91,7 @@ def run_judge(arguments: argparse.Namespace) -> int:
     ignored = problem.check_ignored(arguments, catalogue.names(with_relations=True))
     report = judge(
         problem.fitted(),
-        problem.queries.rows,
+        problem.query_rows,
         pin={name: value for name, value in typed.items() if is_value(name, value)},
         ignore=ignored,
         min_recall=arguments.min_recall,

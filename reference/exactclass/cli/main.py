@@ -76,6 +76,8 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _cause(error: BaseException) -> str:
     if isinstance(error, InputError | SingularCovarianceError):
         return with_flags(str(error))
+    if isinstance(error, ModuleNotFoundError) and isinstance(error.__cause__, ModuleNotFoundError):  # an extra
+        return str(error)
     if isinstance(error, MemoryError):
         return "out of memory, so there is no result"
     frame, line = list(traceback.walk_tb(error.__traceback__))[-1]

@@ -37,7 +37,7 @@ class Matrix:
 
     def in_order(self, values: Array, rows: Sequence[str] | None, columns: Sequence[str] | None) -> Array:
         """Reorder the values, where the file names just these rows or columns. A square's rows follow its columns."""
-        has_row_names = self.sheet.is_text and 0 not in self.columns and len(values) == len(self.sheet)
+        has_row_names = 0 not in self.columns and len(values) == len(self.sheet)
         across, down = _order(self.names, columns), _order(self.sheet.text(0) if has_row_names else None, rows)
         if down is None and rows == columns and values.shape[0] == values.shape[1]:
             down = across
@@ -86,5 +86,5 @@ def _starts_with_words(sheet: Sheet) -> bool:
 
 def require_rows(sheet: Sheet, count: int, role: str, expectation: str) -> None:
     if len(sheet) != count:
-        header = f". Line {sheet.header_line} was read as its header" if sheet.header else ""
+        header = f". Line {sheet.header_line} was read as its header" if sheet.header_line else ""
         raise InputError(f"{sheet.path} has {len(sheet)} rows of {role}, but {expectation}{header}")

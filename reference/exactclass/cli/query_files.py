@@ -5,7 +5,7 @@ from collections import Counter
 
 from ..errors import InputError
 from . import cells, sheets
-from .columns import find_column, ignored_columns, listed, unnamed_columns
+from .columns import find_column, ignored_columns, unnamed_columns
 from .row_checks import refuse_totals
 from .samples import Samples, counters
 from .sheets import Hints, Sheet
@@ -59,10 +59,9 @@ def _by_name(sheet: Sheet, names: list[str]) -> list[int]:
     found = [find_column(sheet, name) for name in names]
     uses = Counter(found)
     if missing := [name for name, column in zip(names, found, strict=True) if column is None or uses[column] > 1]:
-        raise InputError(
-            f"{sheet.path} lacks the columns {listed(missing)}; it has {listed(sheet.header or ())}. "
-            f"If line {sheet.header_line} is no header, pass --no-queries-header"
-        )
+        remedy = f". If line {sheet.header_line} is no header, pass --no-queries-header" * sheet.is_text
+        present = cells.listed(sheet.header or ())
+        raise InputError(f"{sheet.path} lacks the columns {cells.listed(missing)}; it has {present}{remedy}")
     return [column for column in found if column is not None]
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
-from .columns import listed
+from .cells import listed
 from .sheets import Sheet
 
 _MOST_LISTED = 6
@@ -50,14 +50,14 @@ class Reading:
 
     def lines(self) -> list[str]:
         sheet = self.sheet
-        header = f"header on line {sheet.header_line}" if sheet.header else "no header"
+        header = f", header on line {sheet.header_line}" if sheet.header_line else ", no header" * sheet.is_text
         used = [f"{role.replace('_', '-')} in {_counted('column', columns)}" for role, columns in self._used().items()]
         others = [
             f"{_counted(noun, items)} ({reason})"
             for noun, by_reason in (("column", self._columns_left_out()), ("line", self._lines_left_out()))
             for reason, items in by_reason.items()
         ]
-        summary = f"Read {sheet.path}: {len(sheet)} row{'s' * (len(sheet) > 1)}, {header}; {'; '.join(used)}"
+        summary = f"Read {sheet.path}: {len(sheet)} row{'s' * (len(sheet) > 1)}{header}; {'; '.join(used)}"
         return [summary, f"  left out: {'; '.join(others)}"] if others else [summary]
 
 

@@ -1,5 +1,6 @@
 """Someone's answers, as arrays that can be compared."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -45,7 +46,7 @@ class Answer:
     def of_numbers(cls, array: Array, name: str) -> Self:
         floats = as_floats(array, name)
         if array.dtype != object:
-            return cls(floats)
+            return cls(floats, array if array.itemsize > floats.itemsize else None)
         printed, is_trusted = printed_errors(array, floats) or (None, True)
         return cls(floats, array, printed, is_trusted)
 
@@ -70,24 +71,38 @@ Answers: TypeAlias = Mapping[str, Answer]
 
 def as_fractions(array: Array) -> Array:
     def exact(number: Any) -> Fraction:
-        return Fraction(number.item() if isinstance(number, np.generic) else number)
+        return Fraction(*(number.item() if isinstance(number, np.generic) else number).as_integer_ratio())
 
     return np.asarray(np.frompyfunc(exact, 1, 1)(array), dtype=object)
 
 
-def _is_tensor(values: Any) -> bool:
-    return str(getattr(values, "dtype", "")).startswith("torch.")
-
-
 def plain_array(values: Any, name: str) -> Array:
-    """Convert to an array. PyTorch's floats are widened first, since NumPy lacks bfloat16."""
-    return numbers.as_array(values.double() if _is_tensor(values) and float_type(values) else values, name)
+    """Convert to an array. A column of lists, as Arrow and Polars have, gives a row for each list."""
+    array = numbers.as_array(values, name)
+    holds_rows = array.dtype == object and array.ndim == 1 and isinstance(next(iter(array), None), np.ndarray | list)
+    return numbers.as_array(list(array), name) if holds_rows else array
+
+
+def _property(values: Any, name: str) -> Any:
+    """Read a property of an object's type, or give None. pandas also makes an attribute of each column's name."""
+    return getattr(values, name) if hasattr(type(values), name) else None
 
 
 def float_type(values: Any) -> str:
-    """Name the float type that some numbers are held in, or give "" if they are no floats."""
-    name = str(values.dtype) if _is_tensor(values) else numbers.as_array(values, "the answers").dtype.name
-    return name.removeprefix("torch.") if "float" in name else ""
+    """Name the float type that some numbers are held in, or give "" if they are no floats.
+
+    Their own `dtype` comes first, since some types, such as bfloat16, are widened on the way to NumPy.
+    """
+    types = f"{_property(values, 'dtype')} {plain_array(values, 'the answers').dtype.name}"
+    return found[0] if (found := re.search(r"b?float\d+", types.lower())) else ""
+
+
+def column_names(values: Any) -> list[Any]:
+    """Give the names of the columns of a pandas, Polars or Arrow table, or the name of a series."""
+    if numbers.frame_columns(values):
+        return list(_property(values, "column_names") or values.columns)
+    is_series = len(_property(values, "shape") or ()) == 1
+    return [name] if is_series and (name := _property(values, "name")) not in (None, "") else []
 
 
 def as_floats(array: Array, name: str) -> Array:

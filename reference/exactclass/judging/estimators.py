@@ -9,8 +9,10 @@ from typing import Any
 
 import numpy as np
 
+from ..errors import InputError
 from ..exact.number import Array
 from ..inputs.labels import indices_among
+from .answers import column_names, plain_array
 from .quantities.base import Quantity
 from .questions import GaussianQuestion, ModelQuestion
 from .truth import ModelTruth
@@ -84,7 +86,7 @@ def _result(estimator: Any, source: str, queries: Callable[[], Any] | None, requ
 
 def _class_order(estimator: Any, classes: Array | None) -> Array | None:
     """Follow an estimator's own `classes_`, if that lists the classes in another order."""
-    own = np.asarray(getattr(estimator, "classes_", ()))
+    own = plain_array(getattr(estimator, "classes_", ()), "classes_")
     if classes is None or own.shape != classes.shape:
         return None
     indices = indices_among(classes, own)
@@ -94,15 +96,17 @@ def _class_order(estimator: Any, classes: Array | None) -> Array | None:
 def _in_order(values: Any, quantity: Quantity[Any], order: Array | None, classes: Array | None) -> Any:
     if order is None or classes is None or quantity.class_axis is None or _is_named(values, quantity, classes):
         return values
-    return quantity.reordered(np.asarray(values), order)
+    try:
+        return quantity.reordered(plain_array(values, quantity.name), order)
+    except InputError:  # it is misshapen, and will be reported so
+        return values
 
 
 def _is_named(values: Any, quantity: Quantity[Any], classes: Array) -> bool:
     """Tell whether it is a data frame that is to be read by name. Plain numbering names only classes that are so."""
-    if not hasattr(values, "iloc"):
-        return False
-    names = list(getattr(values, "columns", [getattr(values, "name", None)]) if quantity.class_axis else values.index)
-    return names not in ([None], list(range(len(names)))) or names == classes.tolist()
+    row_names = list(values.index) if hasattr(values, "iloc") else []
+    names = column_names(values) if quantity.class_axis else row_names
+    return names != list(range(len(names))) or names == classes.tolist()
 
 
 def left_over(estimator: Any, judged: Collection[str]) -> list[str]:
@@ -129,11 +133,8 @@ def differing_options(estimator: Any, question: ModelQuestion[ModelTruth]) -> li
         theirs = getattr(estimator, source) if source else _ABSENT
         if source and _differs(name, theirs, ours, question):
             shown = "metric" if name == "metric" else source
-            found.append(
-                f"its {shown} is {_shown(theirs)}, but the model's {name} is {_shown(ours)}".replace(
-                    "priors is", "priors are"
-                )
-            )
+            verb = "are" if name in ("priors", "weights") else "is"
+            found.append(f"its {shown} {verb} {_shown(theirs)}, but the model's {name} {verb} {_shown(ours)}")
     return found
 
 
@@ -148,7 +149,7 @@ def _differs(name: str, theirs: Any, ours: Any, question: ModelQuestion[ModelTru
     if isinstance(theirs, str) or isinstance(ours, str):
         return str(theirs) != str(ours)
     try:
-        their_numbers, our_numbers = np.asarray(theirs, dtype=float), np.asarray(ours, dtype=float)
+        their_numbers, our_numbers = (plain_array(each, name).astype(float) for each in (theirs, ours))
     except (TypeError, ValueError):
         return False
     is_comparable = their_numbers.shape == our_numbers.shape and not np.isnan(their_numbers).any()

@@ -170,7 +170,7 @@ class _Reading:
     def _add(self, name: str, values: Any) -> None:
         answer = self._answers[name] = self.known[name].read(values, self._question)
         if not self.known[name].decisions:
-            self.float_types.append(float_type(getattr(values, "half_lengths", values)))
+            self.float_types.append(float_type(values.half_lengths if isinstance(values, Contour) else values))
         if answer.left_out:
             self.not_judged.append(answer.left_out)
 

@@ -54,6 +54,10 @@ class Sheet(ABC):
         """Do the same, but give text as `Decimal`s, which show how many digits were printed."""
         return self.floats(columns)
 
+    @property
+    def header_place(self) -> str:
+        return f"{self.path}, line {self.header_line}" if self.header_line else self.path
+
     def name_or_number(self, column: int) -> str | int:
         return self.header[column] if self.header and self.header[column] else column + 1
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...errors import InputError
 from ...exact.number import Array
-from ..answers import Answers, shaped
+from ..answers import Answers, column_names, shaped
 from ..precision import Precision
 from ..questions import ModelQuestion
 from ..truth import ModelTruth, TrueValues
@@ -28,7 +28,7 @@ class ClassColumns(Values[_Asked]):
         count, classes = len(question.queries), question.classes.tolist()
         lone = [(count,), (count, 1)] if len(classes) == 2 else []
         array = shaped(values, self.name, [(count, len(classes)), *lone], ", one column for each class")
-        array, headers = array.reshape(count, -1), _headers(values)
+        array, headers = array.reshape(count, -1), column_names(values)
         order = [_class_named(header, classes) for header in headers]
         if array.shape[1] < len(classes):
             if order == [0] and not hasattr(headers[0], "__index__"):
@@ -50,15 +50,6 @@ class ClassColumns(Values[_Asked]):
 
     def column_label(self, question: _Asked, theirs: Array, index: tuple[int, ...]) -> object:
         return question.classes.tolist()[index[0] - theirs.shape[1]]
-
-
-def _headers(values: Any) -> list[Any]:
-    """Give the names of a table's columns. Attributes are looked up on its type, as pandas makes one of each name."""
-    if hasattr(type(values), "column_names"):
-        return list(values.column_names)
-    if hasattr(type(values), "columns"):
-        return list(values.columns)
-    return [values.name] if hasattr(type(values), "iloc") and values.name is not None else []
 
 
 def _class_named(header: Any, classes: list[Any]) -> int:

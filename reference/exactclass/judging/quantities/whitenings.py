@@ -252,7 +252,7 @@ class HalfLengths(FunctionValues):
         return "{} of the longest"
 
     def arranged(self, values: Any, question: FunctionQuestion) -> Array:
-        return super().arranged(getattr(values, "half_lengths", values), question)
+        return super().arranged(values.half_lengths if isinstance(values, Contour) else values, question)
 
     def true_values(self, question: FunctionQuestion) -> TrueValues:
         return Quotients(_contour(question).half_lengths)
