@@ -3,7 +3,8 @@ VENV := .venv
 BIN := $(VENV)/bin
 KATEX := docs/assets/katex
 # The manual's examples run the installed command, and mkdocs.yml names an extension in docs/.
-MKDOCS := PATH="$(CURDIR)/$(BIN):$$PATH" PYTHONPATH="$(CURDIR)/docs" MPLBACKEND=agg NO_MKDOCS_2_WARNING=1 $(BIN)/mkdocs
+FOR_DOCS := PATH="$(CURDIR)/$(BIN):$$PATH" PYTHONPATH="$(CURDIR)/docs" MPLBACKEND=agg NO_MKDOCS_2_WARNING=1
+BUILDER ?= mkdocs
 
 .PHONY: demo scoreboard test lint bench soak mutants exhaust coq test-installs docs serve test-docs
 
@@ -40,10 +41,12 @@ test-installs: $(VENV)/with-test
 	$(BIN)/python -m pytest -q tests/installs
 
 docs: $(VENV)/with-docs $(KATEX)
-	$(MKDOCS) build --strict
+	$(FOR_DOCS) python -m site_tools
+	$(FOR_DOCS) $(BUILDER) build --strict
 
 serve: $(VENV)/with-docs $(KATEX)
-	$(MKDOCS) serve
+	$(FOR_DOCS) python -m site_tools
+	$(FOR_DOCS) $(BUILDER) serve
 
 test-docs: docs
 	$(BIN)/python -m pytest -q tests/site
