@@ -73,11 +73,11 @@ def _about_the_nearest(fit: Fit[GaussianRule], query: Table, marks: Array) -> st
     rule = fit.rule
     if isinstance(rule.scorer, Mahalanobis):
         return "The score is minus half the squared distance, so the nearest mean wins."
-    nearest = rule.highest(query, Mahalanobis(rule.gaussians).scores)[:, 0]
+    nearest = rule.highest(query, Mahalanobis(rule.gaussians))[:, 0]
     named = listed(fit.classes[nearest].tolist())
     if (nearest & marks).any():
         return f"The nearest mean is that of {named}."
-    likeliest = rule.highest(query, rule.scorer.relative_scores)[:, 0]
+    likeliest = rule.highest(query, rule.scorer)[:, 0]
     by_score = "its prior and determinant" if isinstance(rule.scorer, Quadratic) else "its lower prior"
     cause = "the costs" if (nearest & likeliest).any() else by_score
     return f"The nearest mean is that of {named}, but it loses through {cause}."

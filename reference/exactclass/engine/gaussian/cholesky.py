@@ -23,8 +23,8 @@ from ..refinement import FIRST
 # Encloses one fixed matrix, working at the given precision.
 Enclosing: TypeAlias = Callable[[int], Ball]
 
-# With an excess above 2^-20, the filter would leave many rows open.
-_ROUGH_BITS = 20
+# With an excess above 2^-10, the filter would leave most rows open.
+_ROUGH_BITS = 10
 # A round takes about 13 digits off the condition number.
 _MOST_ROUNDS = 100
 _MOST_WORKING_BITS = 2**14
@@ -60,18 +60,34 @@ class Cholesky:
     def __init__(self, matrix: Enclosing, has_full_rank: bool) -> None:
         self._matrix, self._spare_bits = matrix, 8
         try:
-            self.rough = _in_floats(FloatBall.of(matrix(FLOAT)))
+            self.rough = self._in_floats(FloatBall.of(matrix(FLOAT)))
         except Undecided:
             if not has_full_rank:
                 raise
             self.rough = self._in_rounds(matrix(FLOAT).identity())
 
+    def _in_floats(self, matrix: FloatBall) -> Factor:
+        if (floats := _inverse_cholesky(matrix.mid)) is None:
+            raise Undecided
+        lower = FloatBall.of(floats)
+        excess = whitening.excess(lower, matrix)
+        if (bits := norm_bits(excess)) >= _ROUGH_BITS:
+            return Factor(lower, bits)
+        # If W looks good and only the radii are too wide, more bits may prove it. For a singular Σ it seldom does.
+        if norm_bits(excess.midpoint()) >= _ROUGH_BITS and (factor := self._proved(lower, self._excess(lower, FIRST))):
+            return factor
+        raise Undecided
+
+    @staticmethod
+    def _proved(lower: Ball, excess: Ball) -> Factor | None:
+        return _improved(excess.constant(lower), excess, FLOAT) if norm_bits(excess) >= _ROUGH_BITS else None
+
     def _in_rounds(self, lower: Ball) -> Factor:
         for _ in range(_MOST_ROUNDS):
             excess = self._excess(lower, FIRST)
+            if factor := self._proved(lower, excess):
+                return factor
             lower = excess.constant(lower)
-            if norm_bits(excess) >= _ROUGH_BITS:
-                return _improved(lower, excess, FLOAT)
             lower = (_proposal(excess + excess.identity(), lower) @ lower).midpoint()
             lower = lower.replaced(~np.tri(lower.shape[-1], dtype=bool), 0)
         raise LimitError("the covariance has full rank, but its condition number is past the limit of about 1e900")
@@ -103,13 +119,6 @@ class Cholesky:
 def norm_bits(matrix: Ball) -> int:
     """Give a b such that the sizes in each column sum to at most 2^-b, or 0 if there is no such positive b."""
     return int(max(-abs(matrix.shortened(FLOAT)).total().sizes().max(), 0))
-
-
-def _in_floats(matrix: FloatBall) -> Factor:
-    lower = _inverse_cholesky(matrix.mid)
-    if lower is None or (bits := norm_bits(whitening.excess(FloatBall.of(lower), matrix))) < _ROUGH_BITS:
-        raise Undecided
-    return Factor(FloatBall.of(lower), bits)
 
 
 def _improved(lower: Ball, excess: Ball, bits: int) -> Factor:

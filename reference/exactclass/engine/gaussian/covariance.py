@@ -134,13 +134,14 @@ class Covariance:
     def solver(self, bits: Precision, exponents: Array) -> Whitener | Refinement:
         """Give what solves for a few vectors, which were multiplied by 2^exponents. Its `bits` are those to work at."""
         further, width = exponents - self.exponents[0], len(exponents)
-        if self.balanced is None or bits >= LONG:
+        if self.balanced is None:
             own = self.whitener(accuracy(bits, width))
             return own.at(max(own.bits, int(bits))).for_vectors_times(further)[0]
         rough = self.whitener(FLOAT)
-        # A solve loses about as many bits as the proof of the rough whitener did.
-        working = rough.bits if bits <= FLOAT else accuracy(bits, width) + rough.bits - rough.excess_bits
-        return Refinement(self.balanced(working)[0], rough[0], further)
+        # A solve loses bits to the condition number, and its error bound loses more in sums over the features.
+        lost = 2 * rough.lost_bits() + 2 * width.bit_length() + 8
+        working = rough.bits if bits <= FLOAT else accuracy(bits, width) + lost
+        return Refinement(self.balanced(working)[0], rough[0], further, max(working, int(bits)))
 
     def log_det(self, bits: int) -> Ball:
         balanced = self.whitener(bits).log_det()

@@ -43,7 +43,7 @@ class GaussianRule:
     def admissible(self, queries: Table) -> Array:
         """Mark the classes that are right answers."""
         if self.costs is None:
-            return self.highest(queries, self.scorer.relative_scores)
+            return self.highest(queries, self.scorer)
         marks, costs = np.empty((len(self._classes), len(queries)), dtype=bool), self.costs
 
         def attempt(rows: Rows, bits: Precision) -> Array:
@@ -54,9 +54,9 @@ class GaussianRule:
         settle(np.ones(len(queries), dtype=bool), attempt, (FLOAT, *PRECISIONS), self._row_entries)
         return marks
 
-    def highest(self, queries: Table, scores: Callable[[Table, Precision, Array], Number]) -> Array:
+    def highest(self, queries: Table, scorer: Scorer) -> Array:
         """Mark the classes with exactly the highest score. Only those still in play go on to the next precision."""
-        marks = np.ones((len(self._classes), len(queries)), dtype=bool)
+        marks, scores = np.ones((len(self._classes), len(queries)), dtype=bool), scorer.relative_scores
 
         def attempt(rows: Rows, bits: Precision) -> Array:
             if bits == FLOAT:
@@ -68,7 +68,7 @@ class GaussianRule:
                 marks[np.ix_(classes, numbers)] = possible
             return _is_final(possible, bits)
 
-        settle(np.ones(len(queries), dtype=bool), attempt, (FLOAT, *PRECISIONS), self._row_entries // 2 + 1)
+        settle(np.ones(len(queries), dtype=bool), attempt, scorer.precisions, self._row_entries // 2 + 1)
         return marks
 
     def decide(self, queries: Table) -> tuple[Array, Array]:

@@ -100,7 +100,9 @@ def _solved_on_grid(
     balanced = matrix.scaled(exponents + exponents.T)
     for spare_bits in 64, 512:
         working = bits + spare_bits + 2 * rough.lost_bits()
-        solution = Refinement(enclose(balanced, working), rough, 0 * exponents).solve(enclose(columns, working))
+        solution = Refinement(enclose(balanced, working), rough, 0 * exponents, working).solve(
+            enclose(columns, working)
+        )
         if solution.accuracy() > bits:
             middle, radius = LongBall.of(solution, working).exactly()
             if ((rounded := (middle - radius).truncated(bits)) - (middle + radius).truncated(bits)).zeros().all():

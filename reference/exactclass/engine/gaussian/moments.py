@@ -164,7 +164,7 @@ class Sample:
 
     @quietly
     def _exact_moments(self) -> tuple[Exact, Exact]:
-        """Give the sums and the products. They are kept unless they would take more memory than the rows do."""
+        """Give the sums and the products. Those of separate classes are kept only if they take little memory."""
         if self._kept_exact_moments:
             return self._kept_exact_moments[0]
         if isinstance(self.rows.source, np.ndarray) and self.rows.source.dtype == object:
@@ -182,7 +182,7 @@ class Sample:
                 Rational.of(moments[0]) / self.weights.denominator,
                 Rational.of(moments[1]) / self.weights.denominator,
             )
-        if len(moments[1].parts()) * moments[1].parts()[0].size <= max(self.rows.floats.size, 2**18):
+        if self.is_pooled or len(moments[1].parts()) * moments[1].parts()[0].size <= max(self.rows.floats.size, 2**18):
             self._kept_exact_moments.append(moments)
         return moments
 

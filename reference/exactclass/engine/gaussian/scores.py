@@ -4,18 +4,26 @@ from abc import ABC, abstractmethod
 
 import numpy as np
 
-from ...exact.number import Array, Number, joined
+from ...exact.number import Array, Number, Undecided, joined
 from ...exact.table import Table
 from ...formulas import discriminants, distances
 from ..balls import EXACT, FLOAT, Ball, FloatBall, Precision, enclose
 from ..frames import Frame
 from ..memo import memoised
+from ..refinement import PRECISIONS
 from . import filters
 from .parameters import Gaussians
+from .whitener import Refinement
+
+# Stands between `FLOAT` and the next precision for LDA's second filter, which is in floats too.
+_SECOND_FILTER: Precision = FLOAT + 1
 
 
 class Scorer(ABC):
     """One method's way to score the classes. The highest score wins."""
+
+    # The precisions at which relative scores are compared, until a label is certain.
+    precisions: tuple[Precision, ...] = (FLOAT, *PRECISIONS)
 
     def __init__(self, gaussians: Gaussians) -> None:
         self.gaussians = gaussians
@@ -30,6 +38,8 @@ class Scorer(ABC):
 
 class Linear(Scorer):
     """LDA. Moving the origin changes all scores alike, so relative ones are taken about the data's centre."""
+
+    precisions = (FLOAT, _SECOND_FILTER, *PRECISIONS)
 
     def __init__(self, gaussians: Gaussians) -> None:
         super().__init__(gaussians)
@@ -46,6 +56,8 @@ class Linear(Scorer):
             return discriminants.linear_function(queries.exact(), *self._exact_coefficients(tuple(classes)))
         if bits <= FLOAT:
             scores: Number = filters.linear_scores(self._filter(frame), frame.vectors(queries))
+        elif bits == _SECOND_FILTER:
+            scores = self._by_residuals(queries, frame)
         else:
             weights, offsets = self._coefficients(frame, bits)
             scores = enclose(
@@ -57,6 +69,21 @@ class Linear(Scorer):
     def _filter(self, frame: Frame) -> filters.Affine:
         weights, offsets = map(FloatBall.of, self._coefficients(frame, FLOAT))
         return filters.Affine.of(weights.T[:, None], offsets[:, None])
+
+    def _by_residuals(self, queries: Table, frame: Frame) -> Ball:
+        """Enclose the scores in floats, with a far smaller bound than the filter's, but p times its work for a query.
+
+        For any guess y at Σ⁻¹μ, with the residual r = μ − Σy, the score is (x − μ/2)ᵀy + (Σ⁻¹x − Σ⁻¹μ/2)ᵀr + log π.
+        The filter bounds Σ⁻¹r entry by entry, and so loses what cancels in Σ⁻¹x. That matters if Σ is ill-conditioned.
+        """
+        solver = self.gaussians.covariances[0].solver(FLOAT, frame.exponents)
+        if not isinstance(solver, Refinement) or solver.bits > FLOAT:
+            raise Undecided
+        weights, means = self._coefficients(frame, FLOAT)[0], self.gaussians.means_in(frame, FLOAT)
+        guess, x = weights.midpoint(), enclose(frame.columns(queries, FLOAT), FLOAT)
+        residuals = solver.residual(means, guess)
+        offsets = self.gaussians.log_priors(FLOAT) - (means.dot(guess) + weights.dot(residuals)).T / 2
+        return guess.T @ x + residuals.T @ solver.solve(x) + offsets
 
     @memoised
     def _coefficients(self, frame: Frame, bits: Precision) -> tuple[Ball, Ball]:

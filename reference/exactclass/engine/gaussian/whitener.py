@@ -92,26 +92,29 @@ class Refinement:
     """Solves with a whole matrix Σ by iterative refinement, for vectors whose entries were multiplied by 2^exponents.
 
     For a few columns this is far quicker than a precise whitener, as it takes no product of two p × p matrices. In
-    floats it also gives smaller radii, as the whitener's error then acts on a small residual alone.
+    floats it also gives smaller radii, as the whitener's error then acts on a small residual alone. Vectors and
+    results have `bits` bits.
     """
 
     matrix: Ball
     rough: Whitener
     exponents: Array
+    bits: int
 
-    @property
-    def bits(self) -> int:
-        return self.matrix.bits
+    def residual(self, columns: Ball, guess: Ball) -> Ball:
+        """Enclose v − Σy."""
+        return columns - (self.matrix @ guess.scaled(self.exponents)).scaled(self.exponents)
 
     def solve(self, columns: Number) -> Ball:
         """Enclose Σ⁻¹v = y + Σ⁻¹(v − Σy), which holds for any guess y. Each round mends the guess by its residual."""
-        guess, residual, size = self.matrix.constant(0), enclose(columns, self.bits).scaled(-self.exponents), inf
+        residual = self.matrix.constant(enclose(columns, self.bits).scaled(-self.exponents))
+        guess, size = self.matrix.constant(0), inf
         while True:
             step = self.rough.solve(residual.shortened(self.rough.bits))
             # Once a step is all radius, or hardly smaller than the last, another would gain nothing.
             smaller = step.sizes().max()
             if not smaller < size - 4 or (size < inf and smaller <= 2 - step.accuracy()):
-                return (guess + step).scaled(-self.exponents)
+                return enclose(guess + step, self.bits).scaled(-self.exponents)
             guess, residual, size = guess + step.midpoint(), residual - self.matrix @ step.midpoint(), smaller
 
 
