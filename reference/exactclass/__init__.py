@@ -47,7 +47,7 @@ if TYPE_CHECKING:
     from .models.neighbours import Neighbours as Neighbours
     from .models.qda import QDA as QDA
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 _MODULES = {
     "errors": "InputError LimitError NotFittedError SingularCovarianceError",

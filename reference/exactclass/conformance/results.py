@@ -190,7 +190,7 @@ class CheckReport:
         if outcome.case.name in self.excuses:
             return "expected", self.excuses[outcome.case.name]
         explanation = next((cause.explanation for cause in self.causes if outcome in cause.outcomes), "")
-        return "failed", "\n".join(filter(None, [message, self._excess(outcome), explanation]))
+        return "failed", "\n".join(filter(None, [message, self._excess(outcome), explanation, summary.WHAT_NOW]))
 
     def _excess(self, outcome: Outcome) -> str:
         known = self._plan.expected_failures.about(outcome, self.name)
@@ -256,7 +256,8 @@ class CheckReport:
             )
         if len(self.causes) > _MOST_FINDINGS:
             lines.append(f"  The JSON has {len(self.causes) - _MOST_FINDINGS} more.")
-        return lines + [line for text in self._facts() for line in wording.wrapped(text, 2)]
+        facts = self._facts() if self.ok else [*self._facts(), summary.WHAT_NOW]
+        return lines + [line for text in facts for line in wording.wrapped(text, 2)]
 
     def _facts(self) -> list[str]:
         digits = min((each.digits or each.significant for each in self.terms.printing.values() if each), default=17)

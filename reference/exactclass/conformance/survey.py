@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
+from ..judging.summary import WHAT_NOW
 from . import wording
 from .diagnosis import Cause
 from .results import CheckReport
@@ -29,4 +30,6 @@ def survey_lines(library: str, version: str, reports: Sequence[CheckReport]) -> 
         finding = wording.finding(worst, whose if len({cause.size for _, cause in group}) > 1 else "")
         lines += wording.wrapped(f"- {', '.join(name for name, _ in group)}. {finding}", 0)
     lines += [report.headline() for report in reports if not report.ok and not report.causes]
-    return lines + [f"`exactclass check {library} --method METHOD` gives small examples."] * bool(groups)
+    if groups:
+        lines.append(f"`exactclass check {library} --method METHOD` gives small examples.")
+    return lines if all(report.ok for report in reports) else [*lines, WHAT_NOW]

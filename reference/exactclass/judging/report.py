@@ -137,6 +137,8 @@ class Report:
         if self.not_judged:
             details.append(f"Not judged: {', '.join(self.not_judged)}.")
         details += summary.mistake_lines(trial, first_row, limit)
+        if not self.ok:
+            details.append(summary.WHAT_NOW)
         return [summary.headline(trial, self.differing_options), *(f"  {line}" for line in details)]
 
     def _passing_words(self) -> str:

@@ -13,6 +13,7 @@ from .conventions import described
 from .trial import Trial
 from .verdicts import Comparison, Mistake, Recall, Verdict
 
+WHAT_NOW = "For what to do next, see docs/what-now.md in the exactclass repository."
 _ALWAYS_COUNTED = (Verdict.EXACT, Verdict.ROUNDING, Verdict.INCONCLUSIVE, Verdict.IMPRECISE, Verdict.WRONG)
 _DIGITS = {3: "three", 6: "six"}
 # The resolution that is printed takes an allowance for each row, so in a long run it is that of the first rows.
