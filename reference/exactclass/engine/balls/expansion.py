@@ -26,7 +26,7 @@ from .long_ball import LongBall
 
 _NO_RADIUS = np.zeros(())
 # The digits of a matrix take several times its memory, so only those of small ones are kept for the next product.
-_MOST_KEPT_ENTRIES = 2**16
+_MOST_KEPT_ENTRIES = 2**14
 
 
 def _term_count(bits: int) -> int:
@@ -167,7 +167,7 @@ class Expansion(Floating):
         tiers = [list[Array]() for _ in range(_term_count(self.bits))]
         for place in sorted(exact.places, reverse=True):
             tier = min(max(-place, 0) * digits.BITS // FLOAT, len(tiers) - 1)
-            tiers[tier].append(exact.places[place] * 2.0 ** (digits.BITS * place + exact.exponent))
+            tiers[tier].append(exact.places.pop(place) * 2.0 ** (digits.BITS * place + exact.exponent))
         return self.gathered(tiers, radius, self.bits).scaled(exponents + right.exponents)
 
     @cached_property

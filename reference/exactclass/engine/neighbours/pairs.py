@@ -14,7 +14,7 @@ from ..groups import run_starts, stable_order
 from ..refinement import Rows
 
 _Kind = TypeVar("_Kind", bound=Entries)
-_ENTRIES_AT_ONCE = 2**16
+_ENTRIES_AT_ONCE = 2**15
 # A cell of a matrix product costs about this many times less than a pair whose two points are gathered.
 _COST_OF_GATHERING = 16
 _TILE_SIDE = 2**8

@@ -22,7 +22,7 @@ from .kernels import kernel_for
 _MOST_QUERIES = 2**10
 _TILE_ENTRIES = 2**20
 # A block of queries that keeps more pairs than this is split, which bounds the memory that masses of ties take.
-_MOST_PAIRS = 2**20
+_MOST_PAIRS = 2**19
 # Minima over this many rows thin a tile out before anything slower looks at it.
 _GROUP = 16
 # Measuring one pair exactly takes about as long as scanning this many in float64.
@@ -44,16 +44,16 @@ class Scan:
 
     def candidates(self, queries: Table, numbers: Array, k: int) -> Iterator[Candidates]:
         """Filter the queries with these numbers."""
-        size, unresolved = min(_MOST_QUERIES, _MOST_PAIRS // (16 * k) + 1), [numbers[:0]]
-        while len(numbers):
-            block = numbers[: -(-len(numbers) // -(-len(numbers) // size))]  # so that the last is no smaller
-            if (result := self._pass(queries, block, k)) is None:
-                size = len(block) // 4 + 1 if len(block) > 4 else 1
-                continue
-            found, is_unresolved = result
-            unresolved.append(block[is_unresolved])
-            numbers = numbers[len(block) :]
-            yield found.numbered(block)
+        size, unresolved = min(_MOST_QUERIES, _MOST_PAIRS // (8 * k) + 1), [numbers[:0]]
+        for block in steps(np.array_split(numbers, len(numbers) // size + 1), "Neighbours"):
+            waiting = [block] if len(block) else []
+            while waiting:
+                part = waiting.pop()
+                if (result := self._pass(queries, part, k)) is None:
+                    waiting += np.array_split(part, min(4, len(part)))
+                    continue
+                unresolved.append(part[result[1]])
+                yield result[0].numbered(part)
         if len(rest := np.concatenate(unresolved)):
             yield from self._finer.candidates(queries, rest, k)
 
@@ -65,20 +65,27 @@ class Scan:
         kernel, count = self._kernel, len(numbers)
         points, query_parts = kernel.stored(queries, numbers, are_queries=True)
         has_whole_values = self._embedding.has_whole_values(queries)
-        most_in_doubt = k + 16 + len(self._rows) // _COST_OF_A_PAIR if kernel.form is SINGLE else np.inf
+        most_in_doubt = 2 * k + 16 + len(self._rows) // _COST_OF_A_PAIR if kernel.form is SINGLE else np.inf
         tile_rows = max(_TILE_ENTRIES // count // _GROUP, 1) * _GROUP
         memory = np.empty(min(max(tile_rows, self._first_rows(k)), len(self._rows)) * count, kernel.form.dtype)
         kept, is_unresolved = list[Candidates](), np.zeros(count, dtype=bool)
-        for stage in steps(self._stages(k), "Rows"):
+        for stage in self._stages(k):
+            pair_count = sum(map(len, kept))
             for tile in blocks(stage.stop - stage.start, tile_rows if stage.start else stage.stop):
                 rows, parts = self._rows[stage][tile], self._parts[stage][tile]
                 lower = kernel.lower(rows, points, memory[: len(rows) * count].reshape(-1, count, order=kernel.order))
                 if not stage.start:
                     cut_offs = self._first_cut_offs(lower, parts, query_parts, k)
+                    if not has_whole_values:  # spare the memory of pairs that would only be given up below
+                        is_unresolved |= (lower <= cut_offs.astype(lower.dtype)).sum(
+                            axis=0, dtype=np.int32
+                        ) > most_in_doubt
+                        cut_offs[is_unresolved] = np.nan
                 row, query, values = _at_most(lower, cut_offs)
                 upper = kernel.upper(values, query_parts.take(query), parts.take(row))
                 kept.append(Candidates(query, row + (stage.start + tile.start), values, upper))
-                if count > 1 and sum(map(len, kept)) > _MOST_PAIRS:
+                pair_count += len(row)
+                if count > 1 and pair_count > _MOST_PAIRS:
                     return None
             found = Candidates.joined(kept).by_query()
             if has_whole_values:
