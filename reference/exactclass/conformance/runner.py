@@ -84,7 +84,9 @@ def check(
         `covariance` gets that in place of X. A factory may also give an object with `fit`, and then `location_`,
         `covariance_`, `mahalanobis`, `score_samples` or `transform`.
 
-        Python code is pickled, and runs in a process of its own. A list of strings is a command that speaks the JSON-lines protocol.
+        Python code is pickled, and runs in a process of its own.
+
+        A list of strings is a command that speaks the JSON-lines protocol.
     method : str
         "knn", "neighbours", "minimum-distance", "lda", "qda", "distances", "mean", "covariance", "mahalanobis",
         "density" or "whitening".

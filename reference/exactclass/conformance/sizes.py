@@ -36,7 +36,8 @@ def largest_error(failures: Sequence[Outcome]) -> tuple[float, str]:
     # An error is also infinite where it is measured against 0, such as the distance to a copy.
     if error > 1e300 and any(_has_no_number(each, name) for each in trials):
         return error, f"{summary.title(name)} not finite"
-    return error, f"{summary.title(name)} off by up to {summary.in_words(error, measure)}" * bool(error)
+    by = "a margin of " * bool(first.quantities[name].decisions)
+    return error, f"{summary.title(name)} off by {by}up to {summary.in_words(error, measure)}" * bool(error)
 
 
 def _has_no_number(trial: Trial, name: str) -> bool:

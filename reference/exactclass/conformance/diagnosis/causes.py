@@ -2,32 +2,24 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import islice
 from typing import Any, Protocol
 
 from ...judging.summary import listed, title
 from ..cases import Case
 from ..outcomes import SIDE_EFFECTS, Outcome
 from ..sizes import largest_error
-from .conditions import Condition, conditions_of, has_only_wrong_decisions, passes_in, sharpened
+from .conditions import Condition, conditions_of, has_only_wrong_decisions, passes_in, path_of, sharpened
 from .explanations import Explanation
 from .mistakes import mistakes
 from .relations import relations
 
 # Findings that are the implementation's own affair come after those that are faults.
-KINDS = (
-    "wrong formula",
-    "relation",
-    "unexplained",
-    "inconsistent",
-    "side effect",
-    "crash",
-    "lost digits",
-    "refusal",
-    "trade-off",
-)
+_FAULTS = ("wrong formula", "relation", "unexplained", "inconsistent", "side effect", "crash")
+KINDS = (*_FAULTS, "lost digits", "refusal", "trade-off")
 # An explanation is tried on so many failures, and held against so many cases that pass.
 _MOST_TRIED, _MOST_CONTROLS = 40, 6
 # A model of a mistake is fitted only to a case with no more numbers than this.
@@ -80,7 +72,7 @@ class Cause:
     example : Outcome
         The smallest failing input that was found.
     mistakes : tuple of str
-        Short names for the models that give the answers.
+        The mistakes that give the answers, in words.
     condition : str
         What experiments show that it depends on.
     """
@@ -154,101 +146,87 @@ def _plainness(outcome: Outcome) -> tuple[bool | int, ...]:
 
 
 def _finding(left: Sequence[Outcome], needed: Sequence[Condition], outcomes: Sequence[Outcome], run: Run) -> Cause:
+    """Make a finding of the first failure that is left, which needs some conditions, and of those that are like it."""
     seed, condition = left[0], "; ".join(each.text for each in needed)
-    # Under a condition of the data, a fault may show now as a wrong answer and now as an error.
-    alike = [
-        each
-        for each in left
-        if all(condition.removed(each.case) for condition in needed)
-        and (_seen(each) == _seen(seed) or (needed and not _seen(seed) and not each.trial))
-    ] or [seed]
+
+    def is_alike(other: Outcome) -> bool:
+        # Under its conditions, a fault may show now as a wrong answer and now as an error.
+        is_same_kind = _seen(other) == _seen(seed) or (bool(needed) and not _seen(seed) and not other.trial)
+        return is_same_kind and all(each.removed(other.case) for each in needed)
+
+    alike = [seed, *filter(is_alike, left[1:])]
     if seen := _seen(seed):
         return Cause(seen[0], f"{seen[1]} {condition}".strip(), alike, seed, condition=condition)
-
     whole = run(replace(seed.case, is_one_of_many=False)) if seed.case.is_one_of_many else seed
     whole = whole if whole.wrong_quantities else seed
-    ties, results = _best_explanations(whole, [whole, *left[1:]], alike, outcomes, run) if outcomes else ([], {})
-    if not ties:
-        return Cause("unexplained", _account(whole, condition), alike, seed, condition=condition)
-    best, shown = ties[0], [each for each, result in results.items() if result]
-    # A case that contradicts the explanation has another cause, unless it needs the same conditions.
-    group = [
-        each
-        for each in left
-        if each is seed
-        or results.get(each)
-        or (each in alike and (needed or results.get(each) is not False))
-        or (each in results and results[each] is None and best.key == "cancellation")
-    ]
-    others = "".join(f"; or, just as well, {each.text(shown).partition(' match ')[2]}" for each in ties[1:])
-    told = sum(result is not None for result in results.values() if result is not False) + sum(
-        results.get(each) is False for each in group
-    )
-    text = f"{best.text(shown)}{others}" + f" (in {len(shown)} of {told} cases that could tell)" * (len(shown) < told)
-    if needed or whole.wrong_quantities[0] != best.quantity:
-        text += f". In {seed.case.title}, {_account(whole, condition)}"
-    return Cause(best.kind, text, group, seed, tuple(each.key for each in ties if each.key), condition)
+    ranked = _explanations(whole, [*alike, *(each for each in left if each not in alike)], outcomes, run)
+    if not ranked:
+        text = f"its {title(whole.kind)} fail {condition}".strip() + _order_of_failure(whole, alike)
+        return Cause("unexplained", text, alike, seed, condition=condition)
+
+    best, results = ranked[0]
+    ties = [each for each, own in ranked[1:] if own == results and each.kind == best.kind == "wrong formula"]
+    # A case that refutes the explanation has another cause, unless it needs the same conditions.
+    group = [each for each in left if results.get(each) or (each in alike and (needed or results.get(each, True)))]
+    shown, told = [each for each in group if results.get(each)], sum(each in results for each in group)
+    text = best.text(shown) + "".join(f"; or, just as well, {each.name}" for each in ties)
+    text += f" (in {len(shown)} of the {told} cases that could tell)" * (len(shown) < told)
+    text += f". Its first case fails {condition}" * bool(needed) + _order_of_failure(whole, group)
+    return Cause(best.kind, text, group, seed, tuple(each.name for each in (best, *ties) if each.name), condition)
 
 
-def _best_explanations(
-    seed: Outcome, left: Sequence[Outcome], alike: Sequence[Outcome], outcomes: Sequence[Outcome], run: Run
-) -> tuple[list[Explanation], dict[Outcome, bool | None]]:
-    """Give the explanation that holds in most failures, any mistakes that do as well, and what each failure says of it."""
-    witness = run(sharpened(seed.case, run)) if has_only_wrong_decisions(seed) and not seed.case.batch else seed
-    if not witness.failed or (has_only_wrong_decisions(witness) and len(witness.wrong_rows) < _LEAST_WRONG_DECISIONS):
-        return [], {}
-    small = [each for each in left if each.trial and each.case.X.size <= _MOST_NUMBERS]
-    tried = sorted(small, key=lambda each: (each.case.is_one_of_many, each is not seed and each not in alike))[
-        :_MOST_TRIED
-    ]
+def _explanations(
+    seed: Outcome, left: Sequence[Outcome], outcomes: Sequence[Outcome], run: Run
+) -> list[tuple[Explanation, dict[Outcome, bool]]]:
+    """List those that hold in a failure, the widest first, each with what the failures that can tell say of it."""
+    if has_only_wrong_decisions(seed) and not seed.case.batch and outcomes:
+        seed = run(sharpened(seed.case, run))
+    if (
+        not outcomes
+        or not seed.trial
+        or (has_only_wrong_decisions(seed) and len(seed.wrong_rows) < _LEAST_WRONG_DECISIONS)
+    ):
+        return []
+    small = [each for each in left[1:] if each.trial and each.case.X.size <= _MOST_NUMBERS][:_MOST_TRIED]
     passing = (each for each in outcomes if each.passed and each.trial and each.case.tier == "core")
-    controls = [each for each in passing if _path(each.case) == _path(seed.case)][:_MOST_CONTROLS]
-    candidates: Iterable[Explanation] = [
-        *(mistakes(witness) if witness.case.X.size <= _MOST_NUMBERS else ()),
-        *(each for name in witness.wrong_quantities for each in relations(witness, name)),
+    controls = [each for each in passing if path_of(each.case) == path_of(seed.case)][:_MOST_CONTROLS]
+
+    def tried(explanation: Explanation) -> dict[Outcome, bool]:
+        if not explanation.holds(seed) or any(explanation.holds(each) is False for each in controls):
+            return {}
+        others = [each for each in left[1:] if each.trial] if explanation.kind == "lost digits" else small
+        results = {left[0]: explanation.holds(left[0]) is not False}
+        for outcome in others:
+            # Under other options the mistake may take another form than our model of it, which is no refutation.
+            if (holds := explanation.holds(outcome)) or (
+                holds is False and path_of(outcome.case) == path_of(seed.case)
+            ):
+                results[outcome] = bool(holds)
+        is_shown = any(explanation.is_shown_by(each) for each, holds in results.items() if holds)
+        plain = [holds for each, holds in results.items() if holds or each.case.tier == seed.case.tier]
+        return results if is_shown and results[left[0]] and 2 * sum(plain) > len(plain) else {}
+
+    found = [
+        (each, own) for each in (mistakes(seed) if seed.case.X.size <= _MOST_NUMBERS else ()) if (own := tried(each))
     ]
-    scored = []
-    for each in candidates:
-        first = each.holds(witness)
-        if not (first or (first is None and each.key == "cancellation")) or any(
-            each.holds(control) is False for control in controls
-        ):
-            continue
-        results = {
-            outcome: each.holds(outcome)
-            for outcome in (
-                [seed, *[one for one in left[1:] if one.trial]] if each.key == "cancellation" else tried or [seed]
-            )
-        }
-        against = sum(
-            result is False
-            for outcome, result in results.items()
-            if outcome in alike and outcome.case.tier == seed.case.tier
-        )
-        if (count := sum(map(bool, results.values()))) > against:
-            scored.append((count, each, results))
-            if each.kind == "relation" and not against:
-                break  # those that follow are less simple
-    if not scored:
-        return [], {}
-    # A mistake says more than a relation, and so it is enough that it holds in nearly as many cases.
-    _, best, results = max(scored, key=lambda each: each[0] * (1 if each[1].kind == "relation" else 2))
-    ties = [each for _, each, own in scored if own == results and each.kind == best.kind == "wrong formula"]
-    return ties or [best], results
+    # Only the simplest relation in the earliest quantity is wanted.
+    simplest = ((each, own) for name in seed.wrong_quantities for each in relations(seed, name) if (own := tried(each)))
+    # A mistake says more than a relation, so it is enough that it holds in half as many cases.
+    weights = {"wrong formula": 2, "lost digits": 2, "relation": 1}
+    return sorted([*found, *islice(simplest, 1)], key=lambda pair: -weights[pair[0].kind] * sum(pair[1].values()))
 
 
-def _path(case: Case) -> tuple[object, ...]:
-    """Give what may send a case down a path of its own in the implementation."""
-    return repr({name: value for name, value in case.options.items() if name != "k"}), case.X.dtype, case.form
-
-
-def _account(outcome: Outcome, condition: str) -> str:
-    """Name the quantities that fail, in the order in which code works them out, and those that pass."""
-    wrong = [title(name) for name in outcome.wrong_quantities if name != "agreement"]
-    right = [title(name) for name in outcome.quantities if name != "agreement" and passes_in(outcome, name)]
-    text = f"its {wrong[0]} are {outcome.trial and outcome.trial.comparison(outcome.kind).worst.name.lower()} {condition}".strip()
-    text += f". Its {listed(wrong[1:])}, which come later, fail too" * (len(wrong) > 1)
-    return text + f". Its {listed(right)} pass there" * bool(right)
+def _order_of_failure(seed: Outcome, group: Sequence[Outcome]) -> str:
+    """Name the quantities that fail, in the order in which code works them out, and those that never do."""
+    wrong = [title(name) for name in seed.wrong_quantities if name != "agreement"]
+    judged = [name for name in seed.quantities if name != "agreement"]
+    right = [
+        title(name)
+        for name in judged
+        if all(passes_in(each, name) for each in (seed, *group) if name in each.quantities)
+    ]
+    text = f". The earliest to fail are its {wrong[0]}, then its {listed(wrong[1:])}" if len(wrong) > 1 else ""
+    return text + f". Its {listed(right)} pass in these cases" * bool(right)
 
 
 def _seen(outcome: Outcome) -> tuple[str, str] | None:

@@ -16,9 +16,10 @@ _FAR = 20
 # Labels say little, so they are asked for this many rounds close to the implementation's own boundaries.
 _ROUNDS = 4
 _MOST_SIZES_LISTED = 6
+# With fewer passes than this, sizes would set them apart from the failures by chance.
+_LEAST_PASSES = 12
 _STATES = {"after-another-fit": "after an earlier fit", "asked-again": "after an earlier call"}
 _SWEPT = {"width": "features", "batch": "queries"}
-_IN_A_BATCH = "in a batch: the same queries, one at a time, pass"
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ class Condition:
     removed: Callable[[Case], Case | None]
 
 
-def _in_c_order(form: str, case: Case) -> Case | None:
+def _in_plain_form(form: str, case: Case) -> Case | None:
     return replace(case, form="") if case.form == form else None
 
 
@@ -98,7 +99,7 @@ def _singly(rows: Sequence[int], case: Case) -> Case | None:
 def _candidates(outcome: Outcome) -> Iterator[Condition]:
     case, numbers = outcome.case, "the same numbers as float64 pass"
     if case.form:
-        yield Condition(f"only {_STATES.get(case.form, f'on {case.form} input')}", partial(_in_c_order, case.form))
+        yield Condition(f"only {_STATES.get(case.form, f'on {case.form} input')}", partial(_in_plain_form, case.form))
     yield Condition(f"only on integer data: {numbers}", partial(_as_float64, "iu"))
     yield Condition(f"only on data of a short float type: {numbers}", partial(_as_float64, "f"))
     for name, value in case.options.items():
@@ -111,7 +112,7 @@ def _candidates(outcome: Outcome) -> Iterator[Condition]:
     yield Condition("where a query equals a training row: moved a little, it passes", _off_the_rows)
     yield Condition("where rows are repeated: moved apart a little, they pass", _distinct)
     yield Condition("for queries far from the data: moved into its range, they pass", _nearer)
-    yield Condition(_IN_A_BATCH, partial(_singly, outcome.wrong_rows))
+    yield Condition("in a batch: the same queries, one at a time, pass", partial(_singly, outcome.wrong_rows))
 
 
 def conditions_of(outcome: Outcome, run: Callable[[Case], Outcome]) -> list[Condition]:
@@ -142,11 +143,18 @@ def sharpened(case: Case, run: Callable[[Case], Outcome]) -> Case:
     return around_its_boundaries(case, lambda each: run(each).answers, _ROUNDS)
 
 
+def path_of(case: Case) -> tuple[object, ...]:
+    """Give what may send a case down a path of its own in the implementation, but for its size."""
+    options = {name: value if isinstance(value, str | bool) else "" for name, value in case.options.items()}
+    return options, case.X.dtype, case.form
+
+
 def size_facts(failures: Sequence[Outcome], outcomes: Sequence[Outcome]) -> Iterator[str]:
-    """Say what sizes set some failures apart from the cases that pass. The shrunk example must be among them."""
-    passing = [each.case.sizes for each in outcomes if each.passed and not each.reply.trouble]
+    """Say what sizes set some failures apart from like cases that pass. The shrunk example must be among them."""
+    paths = [path_of(each.case) for each in failures if not each.case.is_one_of_many] or [path_of(failures[0].case)]
+    passing = [each.case.sizes for each in outcomes if each.passed and each.trial and path_of(each.case) in paths]
     swept = {sweep[0].rpartition("-")[2] for each in failures if (sweep := each.case.sweep)}
-    for name in failures[0].case.sizes if passing else ():
+    for name in failures[0].case.sizes if len(passing) >= _LEAST_PASSES else ():
         failed, passed = (
             sorted({each.case.sizes[name] for each in failures}),
             np.array([each[name] for each in passing]),
@@ -155,7 +163,7 @@ def size_facts(failures: Sequence[Outcome], outcomes: Sequence[Outcome]) -> Iter
         if failed[0] > passed.max():
             is_refusal = all(each.verdict == "refused" for each in failures)
             hint = f"; if that is a limit, declare it: --limit {name}={failed[0] - 1}" * is_refusal
-            yield f"It fails only where {what} is {failed[0]} or more, and passes only up to {passed.max()}{hint}."
+            yield f"It fails only where {what} is {failed[0]} or more, and like cases pass up to {passed.max()}{hint}."
         elif name in {_SWEPT.get(each, each) for each in swept} and not np.isin(passed, failed).any():
             shown = ", ".join(map(str, failed[:_MOST_SIZES_LISTED])) + ", …" * (len(failed) > _MOST_SIZES_LISTED)
             yield f"It fails only where {what} is {shown}, and passes at {len(set(passed))} other sizes."

@@ -13,6 +13,7 @@ from ...exact.ieee import quietly
 from ...exact.number import Array
 from ...judging.answers import Answer
 from ...judging.conventions import CONVENTIONS
+from ...judging.quantities import catalogue
 from ...judging.quantities.whitenings import fitted_map
 from ...judging.questions import FunctionQuestion, Question, model_question
 from ...judging.summary import title
@@ -76,142 +77,63 @@ def _with_epsilon(epsilon: float, fit: _Fit) -> _Fit:
     return fit.having(fit.covariances + epsilon * np.eye(fit.means.shape[1]))
 
 
-_ANY = "lda qda minimum-distance covariance mahalanobis density whitening"
-_INVERTING, _BAYES = "lda qda minimum-distance mahalanobis density whitening", "lda qda"
-# The key, the methods, what the answers match, and the parameters that give such answers.
-_OF_PARAMETERS: list[tuple[str, str, str, Callable[[_Fit], _Fit]]] = [
-    (
-        "no-prior",
-        _BAYES,
-        "the score without log π, which is to have equal priors",
-        lambda fit: fit.weighted(-np.log(fit.priors)),
-    ),
-    (
-        "raw-prior",
-        _BAYES,
-        "the score with π in place of log π",
-        lambda fit: fit.weighted(fit.priors - np.log(fit.priors)),
-    ),
-    (
-        "log10-prior",
-        _BAYES,
-        "the score with log₁₀ π",
-        lambda fit: fit.weighted(np.log10(fit.priors) - np.log(fit.priors)),
-    ),
-    ("double-prior", _BAYES, "the score with 2 log π", lambda fit: fit.weighted(np.log(fit.priors))),
-    (
-        "no-half",
-        _BAYES,
-        "d² without the factor ½, which is to halve the covariance",
-        lambda fit: fit.having(fit.covariances / 2),
-    ),
-    ("no-determinant", "qda", "the score without log det Σ", lambda fit: fit.weighted(slogdet(fit.covariances)[1] / 2)),
-    (
-        "whole-determinant",
-        "qda",
-        "the score with log det Σ not halved",
-        lambda fit: fit.weighted(-slogdet(fit.covariances)[1] / 2),
-    ),
-    (
-        "negated-determinant",
-        "qda",
-        "the score with the sign of log det Σ reversed",
-        lambda fit: fit.weighted(slogdet(fit.covariances)[1]),
-    ),
-    (
-        "pooled",
-        "qda minimum-distance",
-        "one pooled covariance",
-        lambda fit: fit.having(fit.scatters.sum(0) / fit.counts.sum()),
-    ),
-    ("own", "lda", "each class's own covariance, which is QDA", lambda fit: fit.having(fit.scatters / fit.counts)),
-    (
-        "unweighted",
-        "lda",
-        "class covariances averaged without regard to class size",
-        lambda fit: fit.having((fit.scatters / fit.counts).mean(0)),
-    ),
-    (
-        "n-minus-one",
-        "lda",
-        "a pooled scatter divided by N − 1",
-        lambda fit: fit.having(fit.scatters.sum(0) / (fit.counts.sum() - 1)),
-    ),
-    ("undivided", "lda", "a scatter that is never divided by N", lambda fit: fit.having(fit.scatters.sum(0))),
-    (
-        "total",
-        _BAYES,
-        "the covariance of all the rows, not that within the classes",
-        lambda fit: fit.having(_total(fit)),
-    ),
-    (
-        "median",
-        f"{_BAYES} minimum-distance mean",
-        "medians in place of means",
-        lambda fit: replace(fit, means=np.array([np.median(each, axis=0) for each in fit.groups])),
-    ),
-    (
-        "whole-mean",
-        f"{_BAYES} minimum-distance mean",
-        "means cut to whole numbers",
-        lambda fit: replace(fit, means=np.trunc(fit.means)),
-    ),
-    (
-        "no-mean",
-        "mahalanobis density",
-        "distances from 0, not from the mean",
-        lambda fit: replace(fit, means=0 * fit.means),
-    ),
-    (
-        "uncentred",
-        "covariance whitening",
-        "products about 0, not about the mean",
-        lambda fit: fit.having(fit.covariances + fit.means.T @ fit.means),
-    ),
-    (
-        "diagonal",
-        _ANY,
-        "a diagonal covariance, which ignores correlations",
-        lambda fit: fit.having(fit.covariances * np.eye(fit.means.shape[1])),
-    ),
-    (
-        "correlation",
-        _ANY,
-        "the correlation matrix in place of the covariance",
-        lambda fit: fit.having(_correlations(fit)),
-    ),
-    (
-        "identity",
-        _INVERTING,
-        "Euclidean distance, with no covariance at all",
-        lambda fit: fit.having(np.eye(fit.means.shape[1])),
-    ),
-    (
-        "not-inverted",
-        _INVERTING,
-        "the covariance used in place of its inverse",
-        lambda fit: fit.measured_by(inv(fit.covariances)),
-    ),
-    (
-        "no-root",
-        _INVERTING,
-        "Σ⁻¹ where its square root belongs",
-        lambda fit: fit.measured_by(fit.covariances @ fit.covariances),
-    ),
-    (
-        "transposed-factor",
-        _INVERTING,
-        "a Cholesky factor used transposed",
-        lambda fit: fit.measured_by((factor := cholesky(fit.covariances)).mT @ factor),
-    ),
-    *(
-        ("epsilon", _INVERTING, f"Σ + εI, with ε = {10.0**-n:g}", partial(_with_epsilon, 10.0**-n))
-        for n in range(1, 13)
-    ),
-]
+def _transposed_factors(fit: _Fit) -> Array:
+    return np.asarray((factors := cholesky(fit.covariances)).mT @ factors)
 
 
-def _from_parameters(change: Callable[[_Fit], _Fit], case: Case, question: Any) -> Question:
+_Change = Callable[[_Fit], _Fit]
+_OF_PRIORS: dict[str, _Change] = {
+    "no log π in the score, or equal priors": lambda fit: fit.weighted(-np.log(fit.priors)),
+    "π in place of log π": lambda fit: fit.weighted(fit.priors - np.log(fit.priors)),
+    "log₁₀ π in place of log π": lambda fit: fit.weighted(np.log10(fit.priors) - np.log(fit.priors)),
+    "2 log π in place of log π": lambda fit: fit.weighted(np.log(fit.priors)),
+    "d² without the factor ½, or half the covariance": lambda fit: fit.having(fit.covariances / 2),
+    "the covariance of all the rows, not that within classes": lambda fit: fit.having(_total(fit)),
+}
+_OF_DETERMINANTS: dict[str, _Change] = {
+    "no log det Σ in the score": lambda fit: fit.weighted(slogdet(fit.covariances)[1] / 2),
+    "log det Σ not halved": lambda fit: fit.weighted(-slogdet(fit.covariances)[1] / 2),
+    "log det Σ with its sign reversed": lambda fit: fit.weighted(slogdet(fit.covariances)[1]),
+    "one pooled covariance": lambda fit: fit.having(fit.scatters.sum(0) / fit.counts.sum()),
+}
+_OF_POOLING: dict[str, _Change] = {
+    "each class's own covariance, which is QDA": lambda fit: fit.having(fit.scatters / fit.counts),
+    "class covariances averaged without weights": lambda fit: fit.having((fit.scatters / fit.counts).mean(0)),
+    "a pooled scatter divided by N − 1": lambda fit: fit.having(fit.scatters.sum(0) / (fit.counts.sum() - 1)),
+    "a scatter that is never divided by N": lambda fit: fit.having(fit.scatters.sum(0)),
+}
+_OF_MEANS: dict[str, _Change] = {
+    "medians for means": lambda fit: replace(fit, means=np.array([np.median(each, axis=0) for each in fit.groups])),
+    "means cut to whole numbers": lambda fit: replace(fit, means=np.trunc(fit.means)),
+    "a mean of 0": lambda fit: replace(fit, means=0 * fit.means),
+}
+_OF_COVARIANCES: dict[str, _Change] = {
+    "a diagonal covariance": lambda fit: fit.having(fit.covariances * np.eye(fit.means.shape[1])),
+    "the correlation matrix for the covariance": lambda fit: fit.having(_correlations(fit)),
+    "products about 0, not the mean": lambda fit: fit.having(
+        fit.covariances + fit.means[:, None] * fit.means[..., None]
+    ),
+}
+_OF_INVERSES: dict[str, _Change] = {
+    **_OF_COVARIANCES,
+    "Euclidean distance, with no covariance": lambda fit: fit.having(np.eye(fit.means.shape[1])),
+    "the covariance in place of its inverse": lambda fit: fit.measured_by(inv(fit.covariances)),
+    "Σ⁻¹ where its square root belongs": lambda fit: fit.measured_by(fit.covariances @ fit.covariances),
+    "a Cholesky factor used transposed": lambda fit: fit.measured_by(_transposed_factors(fit)),
+    **{f"Σ + εI, with ε = {10.0**-power:g}": partial(_with_epsilon, 10.0**-power) for power in range(1, 13)},
+}
+# For each method, the mistakes that are to use other parameters.
+_OF_PARAMETERS = {
+    "lda": _OF_PRIORS | _OF_POOLING | _OF_MEANS | _OF_INVERSES,
+    "qda": _OF_PRIORS | _OF_DETERMINANTS | _OF_MEANS | _OF_INVERSES,
+    **dict.fromkeys(["minimum-distance", "mahalanobis", "density"], _OF_MEANS | _OF_INVERSES),
+    "whitening": _OF_INVERSES,
+    "covariance": _OF_COVARIANCES,
+    "mean": _OF_MEANS,
+}
+
+
+def _from_parameters(change: _Change, case: Case, question: Any) -> Question:
     X = case.X.astype(float)
     if case.y is not None:
         known, groups = question.truth.model.parameters(), [X[case.y == each] for each in question.classes]
@@ -239,141 +161,140 @@ def _from_parameters(change: Callable[[_Fit], _Fit], case: Case, question: Any) 
 
 def _of_another_case(change: Callable[[Case], Case], case: Case, question: Question) -> Question | None:
     """Ask the changed case under the conventions and the fixed options of a question."""
-    fixed = {
-        name: value
-        for name, value in question.options.items()
-        if name in option_names(case.method) - case.options.keys()
-    }
-    return question_of(
-        change(case),
-        fixed | {name: question.choice(name) for name in own_convention(case.method).keys() - case.options.keys()},
-    )
+    settings = {name: question.options[name] for name in option_names(case.method) & question.options.keys()}
+    settings |= {name: question.choice(name) for name in own_convention(case.method)}
+    return question_of(change(case), {name: value for name, value in settings.items() if name not in case.options})
 
 
-def _with_option(name: str, value: Callable[[Any], Any], case: Case) -> Case:
-    """Change an option. None leaves it out."""
-    options = {**case.options, name: value(case.options.get(name))}
-    return replace(case, options={key: each for key, each in options.items() if each is not None})
+def _with(case: Case, **changes: Any) -> Case:
+    """Change some options. None leaves one out."""
+    return replace(case, options={name: each for name, each in {**case.options, **changes}.items() if each is not None})
+
+
+def _mapped(name: str, change: Callable[[Any], Any], case: Case) -> Case:
+    return _with(case, **{name: np.asarray(change(case.options[name])).tolist()})
+
+
+def _moved(name: str, other: str, case: Case) -> Case:
+    return _with(case, **{name: None, other: case.options[name]})
 
 
 def _without_last_row(case: Case) -> Case:
     return replace(case, X=case.X[:-1], y=None if case.y is None else case.y[:-1])
 
 
-def _other_cases(case: Case) -> Iterator[tuple[str, str, Callable[[Case], Case]]]:
-    """Yield the mistakes that are to answer another case: every other value of every option, for one."""
-    for name in case.options.keys() - {"k", *own_convention(case.method)}:
-        yield f"ignored-{name}", f"those without the option {name}", partial(_with_option, name, lambda _: None)
-    words = {name: list(each.words) for name, each in options_of(case.method).items()}
-    words |= {name: list(CONVENTIONS[name].values) for name in own_convention(case.method)}
-    for name in words.keys() - {"singular", "priors"}:
-        for word in words[name]:
-            meaning = f", that is {CONVENTIONS[name].values[word]}" if name in own_convention(case.method) else ""
-            yield f"{name}-{word}", f"{name}={word!r}{meaning}", partial(_with_option, name, lambda _, word=word: word)  # type: ignore[misc]
+def _other_cases(case: Case) -> Iterator[tuple[str, Callable[[Case], Case]]]:
+    """Yield the mistakes that are to answer another case: one with any other value of any option, for a start."""
+    declared, choices = options_of(case.method), own_convention(case.method)
+    amounts = [name for name, each in declared.items() if each.form == "number"]
+    for name in case.options:
+        if name not in ("k", "kind", *choices):
+            yield f"those without the option {name}", partial(_with, **{name: None})
+        for other in amounts if name in amounts else ():
+            yield f"the {name} taken as the option {other}", partial(_moved, name, other)
+    for name in choices:
+        for value, meaning in CONVENTIONS[name].values.items():
+            yield f"{meaning} ({name}={value!r})", partial(_with, **{name: value})
+    for name in sorted(declared.keys() - {"priors", *choices}):
+        for word in declared[name].words:
+            yield f"{name}={word!r}", partial(_with, **{name: word})
     if case.method == "knn":
-        yield "one-more", "k + 1 neighbours", partial(_with_option, "k", lambda k: k + 1)
-        yield "one-fewer", "k − 1 neighbours", partial(_with_option, "k", lambda k: k - 1)
-    if "costs" in case.options:
-        yield (
-            "costs-transposed",
-            "the cost matrix read as [answer, truth]",
-            partial(_with_option, "costs", lambda costs: costs and np.transpose(costs).tolist()),
-        )
-    if isinstance(case.options.get("metric"), list):
-        inverted = partial(
-            _with_option, "metric", lambda own: ((inv(own) + inv(own).T) / 2).tolist() if isinstance(own, list) else own
-        )
-        yield "not-inverted", "the covariance used in place of its inverse", inverted
-    yield "last-row", "leaving out the last training row", _without_last_row
-    yield "last-column", "leaving out the last feature", lambda case: case.mapped(lambda rows: rows[:, :-1])
+        yield "k + 1 neighbours", partial(_mapped, "k", lambda k: k + 1)
+        yield "k − 1 neighbours", partial(_mapped, "k", lambda k: k - 1)
+    yield "the cost matrix read as [answer, truth]", partial(_mapped, "costs", np.transpose)
+    yield "the priors in reverse order", partial(_mapped, "priors", np.flip)
+    yield "the covariance in place of its inverse", partial(_mapped, "metric", lambda own: (inv(own) + inv(own).T) / 2)
+    yield "leaving out the last training row", _without_last_row
+    yield "leaving out the last feature", lambda case: case.mapped(lambda rows: rows[:, :-1])
 
 
+@dataclass(frozen=True, eq=False)
 class Mistake(Explanation):
-    kind, is_cheap = "wrong formula", False
-
-    def __init__(self, key: str, text: str, ask: Callable[[Case, Question], Question | None], quantity: str) -> None:
-        self.key, self._text, self._ask, self.quantity = key, text, ask, quantity
+    name: str
+    ask: Callable[[Case, Question], Question | None]
+    quantity: str
+    kind = "wrong formula"
 
     @quietly
     def holds(self, outcome: Outcome) -> bool | None:
-        if not (trial := outcome.trial) or self.quantity not in trial.answers:
+        if not (trial := outcome.trial) or not (answer := trial.answers.get(self.quantity)):
             return None
         try:
-            if not (question := self._ask(outcome.case, trial.question)):
+            if not (question := self.ask(outcome.case, trial.question)):
                 return None
-            values, X = trial.answers[self.quantity].values, outcome.case.X
-            if outcome.case.method == "whitening" and len(values) != X.shape[1]:
-                values = fitted_map(X, values)
-            new = Trial(question, {}, trial.standard)
-            answer = replace(trial.answers[self.quantity], values=values, written=None)
-            replace(new, answers={self.quantity: answer}).quantities[self.quantity].read(values, question)
-            listed = {"indices": trial.answers["indices"]} if "indices" in trial.answers else {}
-            return matches(replace(new, answers=listed | {self.quantity: answer}), trial, self.quantity)
+            if outcome.case.method == "whitening" and len(answer.values) != outcome.case.X.shape[1]:
+                answer = Answer(fitted_map(outcome.case.X, answer.values))
+            catalogue.quantities_of(question)[self.quantity].read(answer.values, question)  # the shapes have to fit
+            return matches(
+                Trial(question, {**trial.answers, self.quantity: answer}, trial.standard), trial, self.quantity
+            )
         except UNDEFINED:
             return None
 
     def text(self, outcomes: Sequence[Outcome]) -> str:
-        return f"its {title(self.quantity)} match {self._text}"
+        return f"its {title(self.quantity)} match {self.name}"
 
 
+@dataclass(frozen=True, eq=False)
 class Cancellation(Explanation):
-    """Squares taken about 0 are rounded at their own size. The order of sums decides the digits, so sizes are compared."""
+    """Squares about 0 are rounded at their own size. The order of sums decides the digits, so only sizes can match."""
 
-    key, kind = "cancellation", "lost digits"
+    quantity: str
+    is_search: bool
+    name, kind = "cancellation", "lost digits"
 
-    def __init__(self, quantity: str, method: str) -> None:
-        self.quantity, self._is_search = quantity, method in ("knn", "neighbours", "distances")
+    def _bound(self, outcome: Outcome, trial: Trial) -> tuple[float, float]:
+        """Give the largest error that cancellation brings, and the size of the values themselves."""
+        case = outcome.case
+        rows = np.vstack([case.X, case.inputs.get("queries", case.X)]).astype(float)
+        squares = _ROUNDINGS * trial.standard.precision.unit * (rows**2).max(axis=0)
+        variances = case.X.astype(float).var(axis=0)
+        # The result is in the units of the squares, or else it has been divided by the variances.
+        if self.is_search or case.method == "covariance" or trial.question.options.get("metric") == "euclidean":
+            return squares.sum(), variances.sum()
+        return (squares / variances).sum(), 1
+
+    def _is_within(self, trial: Trial, amount: float, scale: float) -> bool:
+        if self.is_search:
+            # The root of a square that came out negative is NaN.
+            values = np.nan_to_num(trial.answers[self.quantity].values) ** (1 if trial.convention["squared"] else 2)
+            answers = {**trial.answers, self.quantity: Answer(values.clip(min=0))}
+            trial = replace(trial, question=trial.question.under({"squared": True}), answers=answers)
+        tolerance = Tolerance(Fraction(amount), Fraction(amount if scale == 1 else 0))
+        return trial.with_tolerances({self.quantity: tolerance}).comparison(self.quantity).worst.passes
 
     @quietly
     def holds(self, outcome: Outcome) -> bool | None:
-        case, name = outcome.case, self.quantity
-        if not (trial := outcome.trial) or name not in trial.answers or name not in outcome.wrong_quantities:
+        if not (trial := outcome.trial) or self.quantity not in trial.answers.keys() & outcome.wrong_quantities:
             return None
-        rows = np.vstack([case.X, case.X if case.queries is None else case.queries]).astype(float)
-        squares, variances = (rows**2).max(axis=0), case.X.astype(float).var(axis=0)
-        # The result is in the units of the squares, or else it is divided by the variances.
-        is_plain = (
-            self._is_search
-            or case.method == "covariance"
-            or (case.method == "minimum-distance" and not trial.convention.get("unbiased", None) is not None)
-        )
-        size, scale = (squares.sum(), variances.sum()) if is_plain else ((squares / variances).sum(), 1)
-        if self._is_search:
-            if "squared" not in trial.convention:
-                return False
-            # The root of a square that came out negative is NaN.
-            theirs = np.nan_to_num(trial.answers[name].values, posinf=np.inf) ** (
-                1 if trial.convention["squared"] else 2
-            )
-            answers = {**trial.answers, name: Answer(theirs.clip(min=0))}
-            trial = replace(trial, question=trial.question.under({"squared": True}), answers=answers)
-        if not (bound := _ROUNDINGS * trial.standard.precision.unit * size) < np.inf:
+        bound, scale = self._bound(outcome, trial)
+        if not bound < np.inf or (self.is_search and "squared" not in trial.convention):
             return None
+        return self._is_within(trial, bound, scale) or (None if bound > scale and not self.is_search else False)
 
-        def is_within(amount: float) -> bool:
-            tolerance = Tolerance(Fraction(amount), Fraction(0 if is_plain else amount))
-            return trial.with_tolerances({name: tolerance}).comparison(name).worst.passes
-
-        if bound > scale and not is_within(bound):
-            return None if not self._is_search else False
-        # A bound as large as the values would fit any errors, and one far above the errors is no model of them.
-        return is_within(bound) and (None if bound > scale or is_within(bound / _SPAN) else True)
+    @quietly
+    def is_shown_by(self, outcome: Outcome) -> bool:
+        """A bound as large as the values would fit any errors, and one far above the errors is no model of them."""
+        if not (trial := outcome.trial) or not self.holds(outcome):
+            return False
+        bound, scale = self._bound(outcome, trial)
+        return bound < scale and not self._is_within(trial, bound / _SPAN, scale)
 
     def text(self, outcomes: Sequence[Outcome]) -> str:
-        example = (
-            "‖x‖² − 2xᵀz + ‖z‖²" if self._is_search else "a one-pass covariance E[xxᵀ] − μμᵀ, or an expanded square"
+        example = "‖x‖² − 2xᵀz + ‖z‖²" if self.is_search else "E[xxᵀ] − μμᵀ or an expanded square"
+        return (
+            f"its {title(self.quantity)} are off by as much as squares about 0 lose when they cancel, as in {example}"
         )
-        return f"the errors in its {title(self.quantity)} are as large as the rounding of squares taken about 0, which cancel in {example}"
 
 
 def mistakes(outcome: Outcome) -> Iterator[Explanation]:
     """Yield those that could explain a failure."""
-    case = outcome.case
+    case, is_search = outcome.case, outcome.case.method in ("knn", "neighbours", "distances")
     for name in [name for name in _WITNESSES if name in outcome.wrong_quantities and name in outcome.answers][:1]:
-        for key, methods, text, of_fit in _OF_PARAMETERS:
-            if case.method in methods.split() and (case.y is not None or not case.options):
-                yield Mistake(key, text, partial(_from_parameters, of_fit), name)
-        for key, text, of_case in _other_cases(case):
-            yield Mistake(key, text, partial(_of_another_case, of_case), name)
-        if case.method != "mean" and (case.method not in ("knn", "neighbours") or name == "distances"):
-            yield Cancellation(name, case.method)
+        for text, of_fit in _OF_PARAMETERS.get(case.method, {}).items():
+            if case.y is not None or not case.options:
+                yield Mistake(text, partial(_from_parameters, of_fit), name)
+        for text, of_case in _other_cases(case):
+            yield Mistake(text, partial(_of_another_case, of_case), name)
+        if name in ("distances", "values") if is_search else case.method != "mean":
+            yield Cancellation(name, is_search)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import permutations
 from typing import Any
 
 import numpy as np
@@ -23,32 +24,32 @@ _LEAST_NUMBERS = 3
 # Two amounts are the same if they differ by this share of their distance from having no effect.
 _SAME = 2e-3
 
-# Takes their values and the true ones. Gives theirs with the relation undone, and the amount that was fitted, if any.
-_Undo = Callable[[Array, Array], tuple[Array, Any]]
+# Takes their values and the true ones. Gives theirs with the relation undone, or None if they cannot tell, and
+# any amount that was fitted.
+_Undo = Callable[..., tuple[Any, Any]]
 
 
 def _middle(values: Array, axis: int | None) -> Array:
     return np.asarray(np.ma.median(np.ma.masked_invalid(values), axis=axis, keepdims=True) + np.ma.zeros(1))
 
 
-def _factor(axis: int | None, theirs: Array, true: Array) -> tuple[Array, Array]:
+def _factor(theirs: Array, true: Array, axis: int | None = None) -> tuple[Array, Array]:
     return theirs / (factor := _middle(theirs / true, axis)), factor
 
 
-def _offset(axis: int | None, theirs: Array, true: Array) -> tuple[Array, Array]:
+def _offset(theirs: Array, true: Array, axis: int | None = None) -> tuple[Array, Array]:
     return theirs - (offset := _middle(theirs - true, axis)), offset
 
 
 def _on_the_diagonal(undo: _Undo, theirs: Array, true: Array) -> tuple[Array, Any]:
-    is_diagonal = np.broadcast_to(np.eye(theirs.shape[-1], dtype=bool), theirs.shape)
-    mended = theirs.copy()
+    is_diagonal, mended = np.broadcast_to(np.eye(theirs.shape[-1], dtype=bool), theirs.shape), theirs.copy()
     mended[is_diagonal], amount = undo(theirs[is_diagonal], true[is_diagonal])
     return mended, amount
 
 
 def _line(theirs: Array, true: Array) -> tuple[Array, Array]:
     factor = _middle(np.diff(theirs.ravel()) / np.diff(true.ravel()), None)
-    return _offset(None, theirs / factor, true)[0], factor
+    return _offset(theirs / factor, true)[0], factor
 
 
 def _in_our_order(theirs: Array, true: Array) -> tuple[Array, None]:
@@ -64,16 +65,26 @@ def _of_squares(undo: _Undo, theirs: Array, true: Array) -> tuple[Array, Any]:
     return np.sqrt(mended.clip(min=0)), amount
 
 
-def _of_log_odds(undo: _Undo, theirs: Array, true: Array) -> tuple[Array, Any]:
+def _of_log_odds(undo: _Undo, theirs: Array, true: Array, **axis: int) -> tuple[Array | None, Any]:
     """Undo a relation among the logs of the odds against the first class, in the rows where those are finite."""
     theirs, true = (each if each.shape[1] > 1 else np.hstack([1 - each, each]) for each in (theirs, true))
     odds, true_odds = (np.log(each[:, 1:] / each[:, :1]) for each in (theirs, true))
     # A probability near 0 or 1 may have lost the digits of its odds.
     is_clear = (np.minimum(theirs, true) > 1e-4).all(axis=1, keepdims=True)
-    mended, amount = undo(np.where(is_clear, odds, np.nan), true_odds)
+    mended, amount = undo(np.where(is_clear, odds, np.nan), true_odds, **axis)
     shares = np.exp(np.pad(mended, ((0, 0), (1, 0))))
-    is_alike = abs(theirs - true).max(axis=1, keepdims=True) < 1 if is_clear.sum() >= 2 * _LEAST_NUMBERS else False
-    return np.where(is_clear, shares / shares.sum(axis=1, keepdims=True), np.where(is_alike, true, np.nan)), amount
+    gaps = abs(theirs - true).max(axis=1, keepdims=True)
+    if is_clear.sum() < 2 * _LEAST_NUMBERS or not gaps[is_clear].max() > gaps.max() / 10:
+        return None, amount
+    return np.where(is_clear, shares / shares.sum(axis=1, keepdims=True), true), amount
+
+
+def _stuck(theirs: Array, true: Array) -> tuple[Array | None, Array]:
+    """Mend the answers that have the same value as the worst, as after underflow or clipping."""
+    value = theirs.flat[np.nan_to_num(abs(theirs - true), nan=np.inf, posinf=np.inf).argmax()]
+    is_stuck = (theirs == value) | (np.isnan(theirs) & np.isnan(value))
+    is_telling = not np.isfinite(value) or len(np.unique(true[is_stuck])) >= _LEAST_NUMBERS
+    return np.where(is_stuck, true, theirs) if is_telling else None, value
 
 
 def _of_classes(theirs: Array, true: Array) -> tuple[Array, None]:
@@ -85,7 +96,7 @@ def _of_classes(theirs: Array, true: Array) -> tuple[Array, None]:
 
 @dataclass(frozen=True)
 class _Form:
-    """A relation in words, with {} for its amount. `neutral` is the amount that has no effect."""
+    """A relation in words, with {} for its amount. `neutral` has no effect. Along an `axis`, one amount is fitted."""
 
     text: str
     undo: _Undo
@@ -102,34 +113,23 @@ _FORMS = [
     _Form("are the exponentials of the right ones", _by(np.log)),
     _Form("are the reciprocals of the right ones", _by(np.reciprocal)),
     _Form("are 1 less the right ones", _by(lambda theirs: 1 - theirs)),
-    _Form("are the transpose of the right ones", _by(lambda theirs: theirs.swapaxes(-1, -2))),
+    _Form("are the transpose of the right ones", _by(lambda theirs: theirs.mT)),
     _Form("are the inverse of the right matrix", _by(np.linalg.inv), _SQUARE),
     _Form("are the right ones in reverse order", _by(lambda theirs: theirs[..., ::-1])),
-    _Form("are the right ones times {}", partial(_factor, None), neutral=1),
-    _Form("are the right ones plus {}", partial(_offset, None)),
-    _Form("have the right log-odds times {}", partial(_of_log_odds, partial(_factor, None)), _ODDS, 1),
-    _Form("have the right squares plus {}", partial(_of_squares, partial(_offset, None)), _DISTANCES),
-    _Form(
-        "are right but for the diagonal, which has added {}", partial(_on_the_diagonal, partial(_offset, None)), _SQUARE
-    ),
-    _Form(
-        "are right but for the diagonal, which is times {}",
-        partial(_on_the_diagonal, partial(_factor, None)),
-        _SQUARE,
-        1,
-    ),
+    _Form("are the right ones times {}", _factor, neutral=1),
+    _Form("are the right ones plus {}", _offset),
+    _Form("have the right log-odds times {}", partial(_of_log_odds, _factor), _ODDS, 1),
+    _Form("have the right squares plus {}", partial(_of_squares, _offset), _DISTANCES),
+    _Form("are right, but the diagonal has added to it {}", partial(_on_the_diagonal, _offset), _SQUARE),
+    _Form("are right, but the diagonal is multiplied by {}", partial(_on_the_diagonal, _factor), _SQUARE, 1),
     _Form("are a constant plus the right ones times {}", _line, neutral=1),
     _Form("are the right numbers in other places", _in_our_order),
-    _Form(
-        "have the right log-odds plus a constant for each class",
-        partial(_of_log_odds, partial(_offset, 0)),
-        _ODDS,
-        axis=0,
-    ),
-    _Form("are the right ones times a factor for each row", partial(_factor, -1), axis=-1),
-    _Form("are the right ones times a factor for each column", partial(_factor, 0), axis=0),
-    _Form("are the right ones plus a constant for each row", partial(_offset, -1), axis=-1),
-    _Form("are the right ones plus a constant for each column", partial(_offset, 0), axis=0),
+    _Form("are right except where they are {}", _stuck),
+    _Form("have log-odds that are off by a constant for each class", partial(_of_log_odds, _offset), _ODDS, axis=0),
+    _Form("are the right ones times a factor for each row", _factor, axis=-1),
+    _Form("are the right ones times a factor for each column", _factor, axis=0),
+    _Form("are the right ones plus a constant for each row", _offset, axis=-1),
+    _Form("are the right ones plus a constant for each column", _offset, axis=0),
 ]
 _FORMS_OF_DECISIONS = {
     "labels": [_Form("are the right classes under other names", _of_classes)],
@@ -144,11 +144,14 @@ def _formulas(case: Case) -> dict[str, float]:
     """Give the amounts that a wrong divisor or a missing constant brings, for N rows, p features and K classes."""
     N, p, K, k = (np.float64(case.sizes[name]) for name in ("rows", "features", "classes", "k"))
     amounts = {"N": N, "N − 1": N - 1, "p": p, "K": K, "k": k, "√N": N**0.5, "√(N − 1)": (N - 1) ** 0.5, "√p": p**0.5}
-    amounts |= {"N/(N − 1)": N / (N - 1), "N/(N − 2)": N / (N - 2), "(N + 1)/N": (N + 1) / N, "N/(N − K)": N / (N - K)}
-    amounts |= {
-        f"1/({name})".replace(f"({name})", name if len(name) < 3 else f"({name})"): 1 / each
-        for name, each in amounts.items()
-    }
+    amounts |= {f"1/({name})" if " " in name else f"1/{name}": 1 / each for name, each in amounts.items()}
+    for top, bottom in permutations(
+        {"N": N, "(N − 1)": N - 1, "(N − 2)": N - 2, "(N − K)": N - K, "(N + 1)": N + 1}.items(), 2
+    ):
+        amounts |= {
+            f"{top[0]}/{bottom[0]}": top[1] / bottom[1],
+            f"√({top[0]}/{bottom[0]})": (top[1] / bottom[1]) ** 0.5,
+        }
     offsets = {"p/2·log 2π": p / 2, "(p − 1)/2·log 2π": (p - 1) / 2}
     offsets = {name: each * np.log(2 * np.pi) for name, each in offsets.items()}
     return amounts | offsets | {f"−{name}": -each for name, each in offsets.items()}
@@ -178,7 +181,7 @@ class Relation(Explanation):
     kind = "relation"
 
     def __init__(self, form: _Form, quantity: str) -> None:
-        self._form, self.quantity, self.key = form, quantity, ""
+        self._form, self.quantity, self.name = form, quantity, ""
         self._amounts: dict[Outcome, float] = {}
 
     @quietly
@@ -187,15 +190,18 @@ class Relation(Explanation):
         if not trial or name not in trial.answers or name not in outcome.wrong_quantities:
             return None
         theirs, true, offset = _beside(outcome, trial, name)
-        if name != "labels" and (
-            len(np.unique(true)) < _LEAST_NUMBERS
-            or true.shape[form.axis or 0] < _LEAST_NUMBERS * (form.axis is not None)
+        axis = {} if form.axis is None else {"axis": form.axis}
+        if (
+            name != "labels"
+            and min(len(np.unique(true)), *(true.shape[each] for each in axis.values()), np.inf) < _LEAST_NUMBERS
         ):
             return None
         try:
-            mended, amount = form.undo(theirs, true)
+            mended, amount = form.undo(theirs, true, **axis)
         except (ValueError, IndexError, np.linalg.LinAlgError):  # the relation is not one of arrays of this shape
             return False
+        if mended is None:
+            return None
         mended = mended[:, -theirs.shape[1] :] if name == "probabilities" else mended
         if mended.shape != theirs.shape:
             return False
@@ -211,6 +217,7 @@ class Relation(Explanation):
     @quietly
     def text(self, outcomes: Sequence[Outcome]) -> str:
         # On hard data, rounding blurs an amount.
+        outcomes = [each for each in outcomes if each in self._amounts] or [*self._amounts]
         telling = [each for each in outcomes if each.case.tier == "core"] or outcomes
         amount = self._amount(telling) if "{}" in self._form.text else ""
         return f"its {title(self.quantity)} {self._form.text.format(amount)}"
@@ -223,7 +230,7 @@ class Relation(Explanation):
             if neutral and abs(effects[0]) < 1e-3
             else f"{effects[0] + neutral:.5g}"
         )
-        if np.allclose(effects, effects[0], _SAME, 0):
+        if np.allclose(effects, effects[0], _SAME, 0, equal_nan=True):
             return shown
         for name in formulas[0]:
             if np.allclose(effects, [each[name] - neutral for each in formulas], _SAME, 0):

@@ -116,7 +116,7 @@ def _with_inverse(X: Any, mean: Any, covariance: Any) -> Any:
 
 
 def _ignores_the_ridge(outcome: Outcome) -> bool:
-    return any(each.key == "ignored-ridge" and each.holds(outcome) for each in mistakes(outcome))
+    return any(each.name == "those without the option ridge" and each.holds(outcome) for each in mistakes(outcome))
 
 
 class _InFloat64(GaussianNB):  # type: ignore[misc]

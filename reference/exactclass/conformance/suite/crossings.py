@@ -1,4 +1,4 @@
-"""Each value of each option, alone, on each kind of size, scale, type and layout: it may have a code path of its own."""
+"""Each value of each option, alone, on each kind of size, scale, type and layout."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -42,7 +42,7 @@ def key_of(options: dict[str, Any]) -> str:
 
 
 def crossings(make: Maker, cases: Sequence[Case]) -> Iterator[Case]:
-    """Cross the first case that has each value, or else a new one. The kinds that no case has meet no option too."""
+    """Cross the first case that has each value, or else a new one."""
     patterns: dict[str, Case] = {}
     for case in cases:
         options = {name: value for name, value in case.options.items() if name != "k"}
