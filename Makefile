@@ -6,7 +6,7 @@ KATEX := docs/assets/katex
 FOR_DOCS := PATH="$(CURDIR)/$(BIN):$$PATH" PYTHONPATH="$(CURDIR)/docs" MPLBACKEND=agg NO_MKDOCS_2_WARNING=1
 BUILDER ?= mkdocs
 
-.PHONY: demo scoreboard test lint bench soak mutants exhaust coq test-installs docs serve test-docs
+.PHONY: demo scoreboard test lint bench soak mutants coq test-installs docs serve test-docs
 
 demo: $(VENV)/with-peers
 	$(BIN)/python docs/demo.py
@@ -29,10 +29,8 @@ soak: $(VENV)/with-test
 	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m tests.soak $(SEED)
 
 mutants: $(VENV)/with-mutants
+	$(if $(ONLY),,$(BIN)/python -m pytest -q -n auto tests/proofs/sweep_*.py)
 	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m tests.mutants $(ONLY)
-
-exhaust: $(VENV)/with-test
-	$(BIN)/python -m exactclass_proofs.bounds.exhaustion
 
 coq: $(VENV)/with-test
 	$(BIN)/python -m pytest -v -rP tests/proofs/replay_in_coq.py

@@ -74,6 +74,7 @@ def test_a_graph_needs_no_queries(run):
     np.save("graph.npy", np.argsort(cdist(BASE, BASE), kind="stable")[:, 1:4])
     assert run(f"judge base.fvecs {SEARCH} --indices graph.npy").status == 0
     assert run(f"judge base.fvecs base.fvecs {SEARCH} --indices graph.npy").status == 1
+    assert json.loads(run(f"predict base.fvecs {SEARCH} --json").out)["indices"] == np.load("graph.npy").tolist()
     assert "needs a file of queries" in run("predict base.plain.parquet --method lda --label a").err
 
 

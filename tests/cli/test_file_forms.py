@@ -182,6 +182,7 @@ REFUSED = [
     (TRAIN.replace("kind\n", "kind\ncm,cm,\n"), "line 2 is 'cm, cm, ', which is below the header"),
     (TRAIN.replace("3.1,b", "3.1,b."), "line 7, column 'kind' is 'b.', which may be the class 'b' again"),
     (TRAIN.replace("3.1,b", "3.1,b # odd"), "line 7, column 'kind' is 'b # odd', which may be the class 'b' again"),
+    ("kind,x\na,1\na\0,2\nb,3\n", "which may be the class 'a' again"),
     ("kind,x\na,1\n#a,2\nb,3\n", "line 3, column 'kind' is '#a', which may be the class 'a' again"),
     (TRAIN.replace("6.9", "#6.9"), "line 7 starts with '#6.9', and may be a comment or a row"),
     (TRAIN.replace("6.9", "#DIV/0!"), "line 7, column 'length' is '#DIV/0!', which is not a number"),

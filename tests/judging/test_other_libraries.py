@@ -10,6 +10,7 @@ import pytest
 from sklearn.datasets import load_iris
 
 import exactclass as ec
+from tests.judging.sound import stored
 
 X, Y = load_iris(return_X_y=True)
 NAMES = np.array(["dtype", "name", "shape"])
@@ -50,3 +51,26 @@ def test_a_series_that_is_named_for_the_first_class_is_not_taken_for_the_second(
 def test_the_names_of_a_table_come_before_an_estimators_own_order():
     table = polars.DataFrame(dict(zip(NAMES.tolist(), TRUTH.T, strict=True)))
     assert ec.judge(MODEL, X, fitted=SimpleNamespace(classes_=NAMES[::-1], predict_proba=lambda X: table)).ok
+
+
+class Tensor:
+    """Stands for a PyTorch tensor that needs gradients or is in bfloat16, as PyTorch is no dependency of the tests."""
+
+    dtype = property(lambda self: self._dtype)
+
+    def __init__(self, values, precision):
+        self._values, self._dtype = stored(values, precision), f"torch.{precision}"
+
+    def __array__(self, dtype=None, copy=None):
+        raise RuntimeError("Can't call numpy() on Tensor that requires grad.")
+
+    def tolist(self):
+        return self._values.tolist()
+
+
+@pytest.mark.parametrize("precision", ["float64", "float32", "bfloat16"])
+def test_a_tensor_that_numpy_cannot_view_keeps_its_precision(precision):
+    report = ec.judge(MODEL, X, probabilities=Tensor(TRUTH, precision))
+    assert report.ok and report.precision == precision
+    theirs = SimpleNamespace(classes_=NAMES[::-1], means_=Tensor(MODEL.means_[::-1], precision))
+    assert ec.judge(MODEL, X, fitted=theirs).ok

@@ -39,6 +39,7 @@ def test_the_text():
         "  row 4: probability of 'a' is 0.375, should be 0.5: off by 0.125, where rounding explains 0.005",
         "  row 2: answered 'a', but its own probabilities favour 'b', by 0.96",
         "  row 2: answered 'a', should be 'b': score margin 4",
+        "  For what to do next, see docs/what-now.md in the exactclass repository.",
     ]
     assert [mistake["row"] for mistake in report.as_dict(first_row=5)["mistakes"]] == [6, 6, 7, 8]
     assert report.as_dict()["mistakes"][0]["row"] == 1
@@ -46,7 +47,10 @@ def test_the_text():
 
 def test_only_the_worst_rows_are_shown():
     lines = ec.judge(LINE, np.arange(4, 17)[:, None], ["a"] * 13).lines()
-    assert [line.split(":")[0] for line in lines[3:]] == [*(f"  row {row}" for row in range(12, 7, -1)), "  and 8 more"]
+    assert [line.split(":")[0] for line in lines[3:-1]] == [
+        *(f"  row {row}" for row in range(12, 7, -1)),
+        "  and 8 more",
+    ]
 
 
 def test_the_text_of_a_run_that_is_imprecise_and_of_one_that_is_right():
@@ -93,3 +97,10 @@ def test_digits_out_of_range(digits):
     assert all(ec.judge(LINE, [[3]], probabilities=[0.5], digits=each).ok for each in (1, 400))
     with pytest.raises(ec.InputError, match="from 1 to 400"):
         ec.judge(LINE, [[3]], probabilities=[0.5], digits=digits)
+
+
+def test_no_tolerance_is_named_beside_an_answer_that_is_inconclusive():
+    model = ec.LDA.from_parameters([[-1, 1e6], [1, -1e6]], [[1, 0], [0, 1e12]])
+    report = ec.judge(model, [[0, 0], [1e9 + 400, 1e15]], probabilities=[0.5001, 0], precision="float32")
+    assert report.verdicts.tolist() == ["imprecise", "inconclusive"]
+    assert "atol" not in str(report) and "rounding alone could decide" in str(report)

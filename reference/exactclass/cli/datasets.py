@@ -22,8 +22,9 @@ from .sheets.records import is_remark
 
 # What R, pandas and people call a lone column of labels.
 _USUAL_LABEL_NAMES = {"x", "v1", "y", "label", "labels", "class", "target"}
-# What must not make a class of its own: the mark of a row that is commented out, a comment after it, or a full stop.
-_STRAY = re.compile(rf"^[{cells.COMMENT_MARKS}]+ *| +[{cells.COMMENT_MARKS}].*|\.$")
+# What must not make a class of its own: the mark of a row that is commented out, a comment after it, a full stop,
+# the NULs that pad a cell, or a terminal's colour codes.
+_STRAY = re.compile(rf"^[{cells.COMMENT_MARKS}]+ *| +[{cells.COMMENT_MARKS}].*|\.$|\x00|\x1b\[[\d;]*m")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -37,10 +37,11 @@ _METRICS = {"l2": "euclidean", "l1": "manhattan", "cityblock": "manhattan", "inf
 
 @dataclass(frozen=True, eq=False)
 class Harvest:
-    """The answers by quantity, and the name of the method or attribute that each came from."""
+    """By quantity: the answers, the name of the method or attribute that each came from, and what that gave."""
 
     answers: dict[str, Any] = field(default_factory=dict)
     sources: dict[str, str] = field(default_factory=dict)
+    originals: dict[str, Any] = field(default_factory=dict)
 
 
 def harvested(
@@ -66,8 +67,9 @@ def harvested(
                 # A method that gives no pair gives the indices alone.
                 is_pair = isinstance(values, tuple) and len(values) == 2
                 values = values[quantity.part] if is_pair else values if quantity.part == 1 else None
-            if values is not None and (values := _in_order(values, quantity, order, classes)) is not None:
-                harvest.answers[quantity.name], harvest.sources[quantity.name] = values, source
+            if values is not None and (ordered := _in_order(values, quantity, order, classes)) is not None:
+                harvest.answers[quantity.name], harvest.sources[quantity.name] = ordered, source
+                harvest.originals[quantity.name] = values
             break
     return harvest
 

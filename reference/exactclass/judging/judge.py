@@ -167,10 +167,11 @@ class _Reading:
         self.not_judged: list[str] = ["agreement"] if "agreement" in ignored else []
         self.differing: list[str] = []
 
-    def _add(self, name: str, values: Any) -> None:
+    def _add(self, name: str, values: Any, original: Any) -> None:
+        """`original` has the answers in their own float type, which putting them in order may have widened."""
         answer = self._answers[name] = self.known[name].read(values, self._question)
         if not self.known[name].decisions:
-            self.float_types.append(float_type(values.half_lengths if isinstance(values, Contour) else values))
+            self.float_types.append(float_type(original.half_lengths if isinstance(original, Contour) else original))
         if answer.left_out:
             self.not_judged.append(answer.left_out)
 
@@ -184,7 +185,7 @@ class _Reading:
             if name in self._ignored:
                 self.not_judged.append(name)
             else:
-                self._add(name, values)
+                self._add(name, values, values)
 
     def add_fitted(self, fitted: Any, X: Any) -> None:
         """Add what a fitted estimator holds. An output of the wrong form is its mistake, and no bad input."""
@@ -194,7 +195,7 @@ class _Reading:
         harvest = harvested(fitted, wanted, lambda: X, self._question.classes)
         for name, values in harvest.answers.items():
             try:
-                self._add(name, values)
+                self._add(name, values, harvest.originals[name])
             except Undefined as error:
                 self.not_judged.append(f"{harvest.sources[name]} ({error})")
             except InputError as error:

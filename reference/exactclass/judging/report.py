@@ -103,7 +103,9 @@ class Report:
     @cached_property
     def passing_atol(self) -> Mapping[str, float]:
         """If the verdict is IMPRECISE: by quantity, an `atol` with which the run would pass."""
-        return hints.passing_tolerances(self._trial) if self._trial.worst == Verdict.IMPRECISE else {}
+        # An inconclusive answer may be far off, and a tolerance that covers it would hide any fault.
+        is_only_imprecise = self._trial.worst == Verdict.IMPRECISE and not self._trial.inconclusive
+        return hints.passing_tolerances(self._trial) if is_only_imprecise else {}
 
     @cached_property
     def notes(self) -> tuple[str, ...]:
@@ -124,8 +126,10 @@ class Report:
     def lines(self, first_row: int = 0, limit: int | None = ROWS_SHOWN) -> list[str]:
         """Summarise, numbering the rows from `first_row` and listing at most the `limit` worst answers."""
         trial, details = self._trial, list[str]()
-        if trial.worst in (Verdict.IMPRECISE, Verdict.INCONCLUSIVE):
-            details.append(summary.meaning_line(trial) + self._passing_words())
+        if trial.worst == Verdict.IMPRECISE:
+            details.append(summary.imprecision_line(trial, self.passing_atol))
+        if trial.worst != Verdict.WRONG and trial.inconclusive:
+            details.append(summary.doubt_line(trial))
         if trial.recall and (trial.recall.overall < 1 or trial.standard.min_recall is not None):
             details.append(summary.recall_line(trial.recall, first_row))
         details += [*self.notes, summary.standard_line(trial)]
@@ -140,13 +144,6 @@ class Report:
         if not self.ok:
             details.append(summary.WHAT_NOW)
         return [summary.headline(trial, self.differing_options), *(f"  {line}" for line in details)]
-
-    def _passing_words(self) -> str:
-        if not self.passing_atol:
-            return ""
-        is_only_one = list(self.passing_atol) == self._answered
-        atol = f"{next(iter(self.passing_atol.values())):g}" if is_only_one else dict(self.passing_atol)
-        return f" It would pass with atol={atol}."
 
     def __repr__(self) -> str:
         return for_console("\n".join(self.lines()))

@@ -137,14 +137,20 @@ def standard_line(trial: Trial) -> str:
     return f"Held to {held_to}, under {described(trial.convention)}." if trial.convention else f"Held to {held_to}."
 
 
-def meaning_line(trial: Trial) -> str:
-    """Explain a verdict that is neither RIGHT nor WRONG."""
-    precision = trial.standard.precision
-    if trial.worst == Verdict.IMPRECISE:
-        return f"What fails is still good to {_DIGITS[precision.digits]} digits."
-    name, comparison = next(pair for pair in trial.comparisons.items() if pair[1].worst == Verdict.INCONCLUSIVE)
+def imprecision_line(trial: Trial, passing_atol: Mapping[str, float]) -> str:
+    line = f"What fails is still good to {_DIGITS[trial.standard.precision.digits]} digits."
+    if not passing_atol:
+        return line
+    is_only_one = passing_atol.keys() == trial.answers.keys() and len(passing_atol) == 1
+    atol = f"{max(passing_atol.values()):g}" if is_only_one else dict(passing_atol)
+    return f"{line} It would pass with atol={atol}."
+
+
+def doubt_line(trial: Trial) -> str:
+    """Say why some answers are inconclusive."""
+    name, precision = trial.inconclusive[0], trial.standard.precision
     beyond = f"are not exact, on input so far beyond {precision.name} that rounding alone could decide them"
-    return f"Some {title(name)} {comparison.doubt or beyond}."
+    return f"Some {title(name)} {trial.comparison(name).doubt or beyond}."
 
 
 def _tally(trial: Trial, name: str, comparison: Comparison) -> str:

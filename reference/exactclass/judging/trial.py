@@ -66,6 +66,11 @@ class Trial:
         return max((each.worst for each in self.comparisons.values()), default=Verdict.EXACT)
 
     @property
+    def inconclusive(self) -> list[str]:
+        """The quantities that have an inconclusive answer."""
+        return [name for name, each in self.comparisons.items() if (each.verdicts == Verdict.INCONCLUSIVE).any()]
+
+    @property
     def failure_count(self) -> int:
         return sum(len(each.failing_rows) for each in self.comparisons.values())
 
