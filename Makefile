@@ -6,7 +6,7 @@ KATEX := docs/assets/katex
 FOR_DOCS := PATH="$(CURDIR)/$(BIN):$$PATH" PYTHONPATH="$(CURDIR)/docs" MPLBACKEND=agg NO_MKDOCS_2_WARNING=1
 BUILDER ?= mkdocs
 
-.PHONY: demo scoreboard test lint bench soak mutants coq test-installs docs serve test-docs
+.PHONY: demo scoreboard test lint bench soak mutants coq test-installs test-platforms docs serve test-docs
 
 demo: $(VENV)/with-peers
 	$(BIN)/python docs/demo.py
@@ -37,6 +37,9 @@ coq: $(VENV)/with-test
 
 test-installs: $(VENV)/with-test
 	$(BIN)/python -m pytest -q tests/installs
+
+test-platforms: | $(BIN)/python
+	$(BIN)/python -m tests.platforms $(VENV)/platforms $(ONLY)
 
 docs: $(VENV)/with-docs $(KATEX)
 	$(FOR_DOCS) python -m site_tools

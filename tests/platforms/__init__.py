@@ -1,0 +1,1 @@
+"""The tests on other platforms. `make test-platforms` runs them."""
