@@ -132,6 +132,7 @@ def sheet_sections(sheet: Sheet, style: Style) -> Sections:
     given = [Line(f"{style.name(name)} = {_value(value, style)}", meaning(name)) for name, value in sheet.given.items()]
     values = [part for finding in sheet.findings for part in finding.parts if isinstance(part, sympy.Basic)]
     letters = [term.label for term in names_in(sheet.terms()) if _is_size(term)]
+    letters += sorted({term.label for term in sheet.unknowns} - sheet.given.keys())
     letters += sorted({str(coordinate) for value in values for coordinate in value.free_symbols})
     return {
         "Symbols": [*(Line(style.name(name), meaning(name)) for name in letters), *_signs(sheet.terms(), style)],

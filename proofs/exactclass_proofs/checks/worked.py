@@ -34,6 +34,7 @@ class Sheet(Space):
         self.given = {name: sympy.Matrix(rows) for name, rows in values.items()}
         self.symbols = {name: sympy.matrix2numpy(value) for name, value in self.given.items()}
         self.findings: list[Finding] = []
+        self.unknowns: set[Term] = set()
 
     def terms(self) -> list[Term]:
         """List all that the findings show."""
@@ -57,11 +58,13 @@ class Sheet(Space):
         return sympy.sympify(value)
 
     def _as_function(self, term: Term, unknown: Term, variables: Sequence[Any]) -> Any:
-        """Evaluate a scalar with variables in place of one symbol's given entries."""
-        given = self[unknown]
+        """Evaluate a scalar with variables for the entries of one symbol, which need not have a given value."""
+        self.unknowns.add(unknown)
+        given = dict(self.symbols)
         self[unknown] = sympy.matrix2numpy(sympy.Matrix(variables))
         function = self[term].item()
-        self[unknown] = given
+        self.symbols = given
+        self._values.clear()
         return function
 
     def works_out(self, term: Term, rows: Any, remark: str) -> None:

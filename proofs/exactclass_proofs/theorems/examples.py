@@ -31,6 +31,8 @@ def variance_matters() -> Sheet:
     sheet.works_out(inv(Σ_1), [Rational(25, 36)], "one over the variance of class 1")
     sheet.works_out(inv(Σ_2), [Rational(1, 9)], "and of class 2")
     sheet.compares((d2(x, μ_1, Σ_1), Rational(100, 9)), ">", (d2(x, μ_2, Σ_2), 4), "standardised, it is class 2")
+    sheet.works_out((d2(x, μ_1, Σ_1) - d2(x, μ_2, Σ_2)) / 2, [Rational(32, 9)], "half the gap in d²")
+    sheet.works_out((det(Σ_2) / det(Σ_1)).sqrt(), [Rational(5, 2)], "class 1 has a peak this many times as high")
     ratio = log(Rational(5, 2)) - Rational(32, 9)
     sheet.compares((log_density_ratio(), ratio), "<", None, "and the density also favours class 2")
     return sheet
@@ -52,19 +54,21 @@ def density_adds_up_to_one() -> Sheet:
 def distance_alone_fails() -> Sheet:
     """With equal means the wider class is nearer, though the narrower is likelier near the mean."""
     sheet = Sheet(1, x=[1], y=[3], μ_1=[0], Σ_1=NARROW, μ_2=[0], Σ_2=WIDE, π_1=[Rational(1, 2)])
-    sheet.works_out(inv(Σ_1), [Rational(25, 36)], "both means are 0, so d² is x² times this for class 1")
-    sheet.works_out(inv(Σ_2), [Rational(1, 9)], "and times this for class 2")
+    sheet.works_out(
+        inv(Σ_1), [Rational(25, 36)], "both means are 0, so for class 1, d² is this times the point squared"
+    )
+    sheet.works_out(inv(Σ_2), [Rational(1, 9)], "and for class 2 it is this times the point squared")
     sheet.compares((d2(x, μ_1, Σ_1), Rational(25, 36)), ">", (d2(x, μ_2, Σ_2), Rational(1, 9)), "x goes to class 2")
     sheet.compares((d2(y, μ_1, Σ_1), Rational(25, 4)), ">", (d2(y, μ_2, Σ_2), 1), "and so does y")
     sheet.works_out((det(Σ_2) / det(Σ_1)).sqrt(), [Rational(5, 2)], "class 2 is spread this many times thinner")
+    sheet.works_out((d2(x, μ_1, Σ_1) - d2(x, μ_2, Σ_2)) / 2, [Rational(7, 24)], "half the gap in d² at x")
     ratio = log(Rational(5, 2)) - Rational(7, 24)
     sheet.compares((log_density_ratio(), ratio), ">", None, "so the log densities put x in class 1")
-    q_1 = named("q_1(x)", discriminants.qda_score(x, μ_1, Σ_1, π_1))
-    q_2 = named("q_2(x)", discriminants.qda_score(x, μ_2, Σ_2, 1 - π_1))
-    (x_1,) = coordinates(1)
-    sheet.vanishes_on(q_1 - q_2, x, log(Rational(5, 2)) - Rational(7, 24) * x_1**2, "the boundary of QDA")
+    t = symbol("t", "p")
+    q_1 = named("q_1(t)", discriminants.qda_score(t, μ_1, Σ_1, π_1))
+    q_2 = named("q_2(t)", discriminants.qda_score(t, μ_2, Σ_2, 1 - π_1))
     edge = sqrt(Rational(24, 7) * log(Rational(5, 2)))
-    sheet.is_positive_when(q_1 - q_2, x, "<", edge, "QDA picks class 1 this near the mean")
+    sheet.is_positive_when(q_1 - q_2, t, "<", edge, "QDA picks class 1 up to this boundary")
     return sheet
 
 
