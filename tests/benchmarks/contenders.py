@@ -10,6 +10,7 @@ METHODS = {
     "probabilities": "predict_proba",
     "lists": "kneighbors",
     "judged": "predict_proba",
+    "judged to 1e-6": "predict_proba",
     "coordinates": "transform",
 }
 
@@ -36,12 +37,13 @@ def prepared(contender, job, X, y, queries):
     if job.method not in MODELS:
         return _function(contender, job, X, queries)
     make = _ours(job) if contender == "exactclass" else _scikit_learn(job, contender.rpartition(" ")[2])
-    if contender == "exactclass" and job.output == "judged":
+    if contender == "exactclass" and job.output.startswith("judged"):
         import exactclass as ec
 
         # Sound answers are seldom exact.
         theirs = make().fit(X, y).predict_proba(queries) * (1 - 2.0**-52)
-        return lambda: str(ec.judge(make().fit(X, y), queries, probabilities=theirs))
+        tolerance = {} if job.output == "judged" else {"atol": 1e-6}
+        return lambda: str(ec.judge(make().fit(X, y), queries, probabilities=theirs, **tolerance))
     return lambda: getattr(make().fit(X, y), METHODS[job.output])(queries)
 
 

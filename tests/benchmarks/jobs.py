@@ -7,7 +7,7 @@ import numpy as np
 
 @dataclass(frozen=True)
 class Job:
-    """`output` is a model's method, "judge", or a function's name. With no `queries`, the rows are the queries.
+    """`output` is a key of `METHODS`, or a function's name. With no `queries`, the rows are the queries.
 
     `interface` is "python", "mapped" for queries in a memory-mapped file, or "csv" or "npy" for the command.
     """
@@ -70,6 +70,8 @@ _SPECIAL_KINDS = {
     "times 2^-440": lambda X, rng: X * 2.0**-440,
     "times 2^540": lambda X, rng: X * 2.0**540,
     "a true tie": _mirrored,
+    "one-hot columns": lambda X, rng: np.hstack([X[:, 10:], np.eye(10)[rng.integers(10, size=len(X))]]),
+    "rows that sum to 1": lambda X, rng: np.exp(X) / np.exp(X).sum(axis=1, keepdims=True),
 }
 
 

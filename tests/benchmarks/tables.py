@@ -24,6 +24,10 @@ TABLES = {
         ),
         Job("Minimum distance", "labels", 50_000, 64, 10_000, 1000),
         Job("LDA", "labels", 60, 2000, 100, 3, options={"singular": "pseudo-inverse"}),
+        *(
+            (Job("LDA", "labels", 100_000, 50, kind=kind, options={"singular": "pseudo-inverse"}), ["scikit-learn svd"])
+            for kind in ("one-hot columns", "rows that sum to 1")
+        ),
         Job("LDA", "labels", 60_000, 784, kind="pixels", options=shrunk),
         *(Job("k-NN", "labels", 50_000, width, 5000) for width in (2, 4, 8, 16, 50, 200, 784)),
         Job("k-NN", "labels", 200_000, 3, 100_000),
@@ -32,6 +36,7 @@ TABLES = {
     "Searches": [
         *search,
         *((job, ["FAISS"]) for job in search[2:]),
+        (embeddings("Neighbours", "lists", 1_000_000, 128, 2000, options={"k": 100}), ["FAISS"]),
         *(
             Job("Neighbours", "lists", 20_000, 50, 1000, options={"metric": each})
             for each in ("manhattan", "chebyshev")
@@ -45,7 +50,7 @@ TABLES = {
     ],
     "Correctly rounded values": [
         job
-        for output in ("probabilities", "judged")
+        for output in ("probabilities", "judged", "judged to 1e-6")
         for job in (
             Job("LDA", output, 100_000, 50),
             Job("QDA", output, 100_000, 50),

@@ -113,7 +113,8 @@ class Digits(Entries):
     def constant(self, value: Operand) -> Digits:
         if isinstance(value, Digits):
             return value
-        whole = np.atleast_2d(np.asarray(value)).astype(np.int32, casting="same_kind").astype(np.float64)
+        whole = np.atleast_2d(np.asarray(value)).astype(np.int64, casting="same_kind").astype(np.float64)
+        assert abs(whole).max(initial=0) <= _CAPACITY
         return Digits({0: whole}, 0, float(abs(whole).max(initial=0)))
 
     def scaled(self, exponent: int) -> Digits:
@@ -192,7 +193,7 @@ class Digits(Entries):
         return ranks.reshape(self.shape), ranks.reshape(self.shape)
 
     def times(self, other: Digits) -> Digits:
-        return multiplied(self[..., None, :], other[..., None, :], dots)[..., 0, :]
+        return multiplied(self[..., None, :], other[..., None, :], np.multiply)[..., 0, :]  # dots of length 1
 
     def dot(self, other: Digits) -> Digits:
         return multiplied(self, other, dots)

@@ -108,7 +108,8 @@ class Whitened(_Mapped):
         """The frame scales the features as the covariance's own exponents do, and then all alike."""
         super().__init__(rows)
         whitener = covariance.whitener(FLOAT)
-        matrix = FloatBall.of(enclose(whitener.parts[0], FLOAT))
+        assert whitener.scales is None and whitener.matrix is not None  # a given covariance is kept whole
+        matrix = FloatBall.of(enclose(whitener.matrix, FLOAT))
         self._input_frame, self._map = frame, Affine.of(matrix, FloatBall.of(np.zeros((1, 1, 1))))
         self.distortion = 2.0 ** (1 - min(whitener.excess_bits, FLOAT))
 

@@ -105,6 +105,7 @@ class WeightedVotes(Votes):
             compared: Number = FloatBall.between(near.lower[None, weighed], near.upper[None, weighed])
         else:
             compared = measure.compared(near.pairs[weighed], bits)
+        # The bounds of separate numbers can be compared between matrices, which those over one denominator cannot.
         compared = compared.separately() if isinstance(compared, Rational) else compared
         weights = self._weight(measure.metric.distance(compared))
         votes = self._cells[is_inside].totals(weights[:, place[inside]] * near.inside[inside])
