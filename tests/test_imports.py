@@ -47,10 +47,12 @@ def test_the_engine_imports_one_way():
             assert not any(name[1:2] == ["engine"] and name[2] in hidden for name in imports(file, "reference")), file
 
 
-def test_judging_reaches_the_engine_through_one_module():
+def test_judging_reaches_the_engine_through_one_package():
     files = ROOT.glob("reference/exactclass/judging/**/*.py")
-    users = {file for file in files for name in imports(file, "reference") if name[:2] == ["exactclass", "engine"]}
-    assert users == {ROOT / "reference/exactclass/judging/truth.py"}
+    users = {
+        file.parent for file in files for name in imports(file, "reference") if name[:2] == ["exactclass", "engine"]
+    }
+    assert users == {ROOT / "reference/exactclass/judging/truth"}
 
 
 def test_no_module_imports_itself_through_others():

@@ -10,11 +10,11 @@ from cosmic_ray.ast import ast_nodes, get_ast
 from cosmic_ray.mutating import mutate_code
 
 ROOT = Path(__file__).parents[2]
-WITH_BOUNDS = [f"reference/exactclass/{name}" for name in ("enclosures", "fast")]
-PACKAGES = [f"reference/exactclass/{name}" for name in ("exact", "models", "quantities", "judging")] + WITH_BOUNDS
+PACKAGE = "reference/exactclass"
+WITH_BOUNDS = f"{PACKAGE}/engine"
 KERNEL = "proofs/exactclass_proofs/kernel"
-# The functions whose last argument is a radius, and its place.
-_RADIUS_PLACES = {"widened": 0, "around": 1, "_monotonic": 1, "summed": 2, "_of_ordered": 2}
+# The functions that take a radius, and its place among their arguments.
+_RADIUS_PLACES = {"widened": 0, "around": 1, "_monotonic": 1, "within": 1, "gathered": 1}
 _OF_A_BOUND = re.compile(r"radius|rounding|blur\b|error|ERROR|UNIT|FLOOR|\.floor\b|SMALLEST|gamma|reach|distortion")
 
 
@@ -92,7 +92,7 @@ def _terms(node):
         elif called == "raised":
             yield node.func, "abs"
         elif called in _RADIUS_PLACES and len(node.args) > _RADIUS_PLACES[called]:
-            yield node.args[-1], "0 * ({})"
+            yield node.args[_RADIUS_PLACES[called]], "0 * ({})"
         elif called == "blurred":
             yield node.args[0], "{} - 9999"
 

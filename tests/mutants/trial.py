@@ -12,18 +12,18 @@ from importlib.machinery import SourceFileLoader
 import coverage
 import pytest
 
-from tests.mutants.changes import KERNEL, PACKAGES, ROOT
+from tests.mutants.changes import KERNEL, PACKAGE, ROOT
 
-# Tests past this much time are not run, so a mutant that only they would kill counts as a survivor.
-_SECONDS_OF_TESTS = 24
 _LIBRARIES = "sympy flint pandas scipy.stats sklearn.discriminant_analysis sklearn.datasets sklearn.neighbors"
 
 
 class Trials:
-    def __init__(self, folder, tests):
+    def __init__(self, folder, tests, processes, seconds_of_tests):
         """Run these tests once, or all if none is named, to learn which lines each reaches and how long it takes."""
-        command = [sys.executable, "-m", "pytest", "-n", "auto", "-vv", "--durations=0", "--cov-context=test"]
-        command += ["--cov-report=", *(f"--cov={package}" for package in [*PACKAGES, KERNEL]), *tests]
+        self._seconds_of_tests = seconds_of_tests
+        command = [sys.executable, "-m", "pytest", "-n", str(processes), "-vv", "--durations=0"]
+        command += ["-p", "tests.mutants.cpu_times", "--cov-context=test"]
+        command += ["--cov-report=", *(f"--cov={package}" for package in [PACKAGE, KERNEL]), *tests]
         environment = os.environ | {"COVERAGE_FILE": f"{folder}/coverage", "COVERAGE_CORE": "ctrace"}
         timings = (
             line.split(None, 2) for line in subprocess.check_output(command, env=environment, text=True).splitlines()
@@ -55,7 +55,7 @@ class Trials:
             costs[test] = test not in own, turns[test.partition("[")[0]] * (1 if _is_about(test, mutant.path) else 5)
         files, spent = defaultdict(list), 0
         for test in sorted(costs, key=costs.get):
-            if (spent := spent + self._seconds[test]) > _SECONDS_OF_TESTS and files:
+            if (spent := spent + self._seconds[test]) > self._seconds_of_tests and files:
                 break
             files[test.partition("::")[0]].append(test)
         return files.values()
