@@ -16,12 +16,13 @@ species = iris.target_names[iris.target]
 
 for title, X, solver in [
     ("with its default solver, on iris", iris.data, "svd"),
+    ('with solver="lsqr", on iris + 1,000', iris.data + 1e3, "lsqr"),
     ('with solver="lsqr", on iris + 1.7e9, the size of a Unix timestamp', iris.data + 1.7e9, "lsqr"),
 ]:
     theirs = LinearDiscriminantAnalysis(solver=solver).fit(X, species)
     report = ec.judge(ec.LDA().fit(X, species), X, theirs.predict(X), theirs.predict_proba(X))
-    lines = [f"The LDA of scikit-learn {sklearn.__version__} {title}:", *report.lines()[: 4 if report else 3], ""]
-    print(for_console("\n".join(lines)), flush=True)
+    opening = report.lines()[: 2 if report.verdict == "IMPRECISE" else 1]
+    print(for_console("\n".join([f"The LDA of scikit-learn {sklearn.__version__} {title}:", *opening, ""])), flush=True)
 
 version, entries = peer("sklearn")
 plan = Plan(skip=["sweep-*", "many-*"], shrink=False)  # the large cases take most of the time

@@ -141,7 +141,8 @@ def imprecision_line(trial: Trial, passing_atol: Mapping[str, float]) -> str:
     line = f"What fails is still good to {_DIGITS[trial.standard.precision.digits]} digits."
     if not passing_atol:
         return line
-    is_only_one = passing_atol.keys() == trial.answers.keys() and len(passing_atol) == 1
+    values = {name for name in trial.answers if not trial.quantities[name].decisions}
+    is_only_one = len(values | passing_atol.keys()) == 1
     atol = f"{max(passing_atol.values()):g}" if is_only_one else dict(passing_atol)
     return f"{line} It would pass with atol={atol}."
 
