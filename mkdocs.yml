@@ -4,18 +4,22 @@ use_directory_urls: false
 exclude_docs: |
   *.py
   __pycache__/
+not_in_nav: /source/
 
 nav:
   - Home: index.md
   - Manual:
       - check.md
-      - recipes.md
       - judge.md
+      - what-now.md
+      - recipes.md
       - models.md
+      - options.md
       - files.md
       - protocol.md
       - vectors.md
-      - peers.md
+      - scoreboard.md
+      - conventions.md
       - guarantees.md
       - limits.md
       - performance.md
@@ -75,6 +79,7 @@ plugins:
         python:
           paths: [reference, proofs]
           options:
+            extensions: [docs/site_tools/signatures.py]
             docstring_style: numpy
             docstring_section_style: list
             docstring_options: { warn_unknown_params: false, warn_missing_types: false }

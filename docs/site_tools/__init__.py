@@ -6,6 +6,8 @@
 | `order` | Stops the build if a symbol, a term or a result is used before it is introduced |
 | `boxes` | Checks a result, and prints it |
 | `listings` | Prints source code, and links to it |
+| `__main__` | Writes a page for each module that is linked to |
+| `signatures` | Gives each parameter on the API page its own default |
 | `tables` | Indexes the results, the formulas and the axioms |
 | `figures` | Puts Matplotlib's figures on a page |
 """

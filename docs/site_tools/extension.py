@@ -5,7 +5,8 @@
 | `{{ theorem NAME }}` | A heading and a checked result. After the name, `open` shows more and `folded` less |
 | `{{ symbols p μ_k }}` | Those symbols, with their meanings |
 | `{{ spec gaussians.lda }}` | The source of those functions of `exactclass.spec` |
-| `{{ index }}`, `{{ formulas }}`, `{{ axioms }}`, `{{ sources }}` | The tables and listings of the reference pages |
+| `{{ index }}`, `{{ formulas }}`, `{{ axioms }}`, `{{ sources }}` | The tables and lists of the reference pages |
+| `{{ source MODULE }}` | The whole of that module |
 | `{{ bounds }}` | Each error bound, with its status |
 
 Between dollar signs, names are spelled as in the proofs: `$μ_kᵀΣ⁻¹x$`.
@@ -63,7 +64,9 @@ class _Directives(Preprocessor):
                 count, by_heading = bounds.tables()
                 return f"{count}\n\n{self._under('###', by_heading)}"
             case ["sources"]:
-                return self._under("##", {f"`{name}` {{ #{name} }}": html for name, html in listings.sources().items()})
+                return self._raw(listings.contents())
+            case ["source", module]:
+                return self._raw(listings.source(module))
         raise ValueError(f"there is no directive {' '.join(words)!r}")
 
     def _raw(self, html: str) -> str:

@@ -1,6 +1,7 @@
 """Matplotlib's figures as inline SVG."""
 
 import io
+from collections.abc import Sequence
 from html import escape
 
 from matplotlib import pyplot
@@ -13,13 +14,16 @@ def panels(count: int = 1, height: float = 3.2) -> list[Axes]:
     return [pyplot.subplots(figsize=size, layout="constrained")[1] for _ in range(count)]
 
 
-def picture(description: str) -> str:
-    """Give all the open figures as HTML, and close them."""
-    drawings = []
-    for number in pyplot.get_fignums():
-        text = io.StringIO()
-        pyplot.figure(number).savefig(text, format="svg", metadata=dict.fromkeys(["Date", "Creator", "Format", "Type"]))
-        drawings.append(text.getvalue()[text.getvalue().index("<svg") :])
-    pyplot.close("all")
-    attributes = f'class="picture" role="img" aria-label="{escape(description)}" data-search-exclude'
-    return f"<figure {attributes}>{''.join(drawings)}</figure>"
+def _svg(ax: Axes) -> str:
+    text, figure = io.StringIO(), ax.get_figure(root=True)
+    figure.savefig(text, format="svg", metadata=dict.fromkeys(["Date", "Creator", "Format", "Type"]))
+    pyplot.close(figure)
+    return text.getvalue()[text.getvalue().index("<svg") :]
+
+
+def picture(axes: Sequence[Axes], caption: str) -> str:
+    """Give these panels as HTML, side by side above their caption."""
+    drawings = f'<div class="picture" role="img" aria-label="{escape(caption)}">{"".join(map(_svg, axes))}</div>'
+    return (
+        f"<figure><section data-search-exclude>{drawings}</section><figcaption>{escape(caption)}</figcaption></figure>"
+    )

@@ -28,17 +28,18 @@ def about(entry: Entry) -> list[Function]:
     return formulas_in(entry) if isinstance(entry, Theorem | Example) else list(getattr(entry, "about", ()))
 
 
-def _anchor(function: Function) -> str:
-    return f"{function.__module__}.{function.__qualname__}"
-
-
 def link(function: Function, text: str = "") -> str:
     """Link to where a function is listed."""
-    return f'<a href="source.html#{_anchor(function)}">{text or f"<code>{escape(function.__qualname__)}</code>"}</a>'
+    name = escape(function.__qualname__)
+    return f'<a href="source/{function.__module__}.html#{name}">{text or f"<code>{name}</code>"}</a>'
+
+
+def _module_link(name: str) -> str:
+    return f'<a href="source/{name}.html"><code>{name}</code></a>'
 
 
 def _listing(code: str, anchored: Iterable[Function] = ()) -> str:
-    anchors = {inspect.getsourcelines(function)[1]: f' id="{_anchor(function)}"' for function in anchored}
+    anchors = {inspect.getsourcelines(function)[1]: f' id="{escape(function.__qualname__)}"' for function in anchored}
     coloured = highlight(code, PythonLexer(), HtmlFormatter(nowrap=True)).splitlines(keepends=True)
     lines = (f'<span class="row"{anchors.get(number, "")}>{line}</span>' for number, line in enumerate(coloured, 1))
     return f'<div class="highlight listing" data-search-exclude><pre><code>{"".join(lines)}</code></pre></div>'
@@ -47,20 +48,25 @@ def _listing(code: str, anchored: Iterable[Function] = ()) -> str:
 def specification(*names: str) -> str:
     """List some functions of `exactclass.spec`, each named as `module.function`."""
     functions = [pkgutil.resolve_name(f"{spec.__name__}.{name}") for name in names]
-    modules = ", ".join(
-        f'<a href="source.html#{module}"><code>{module}</code></a>'
-        for module in dict.fromkeys(function.__module__ for function in functions)
-    )
+    modules = ", ".join(map(_module_link, dict.fromkeys(function.__module__ for function in functions)))
     code = "\n\n".join(map(inspect.getsource, functions))
     return f'{_listing(code)}<p class="footer" data-search-exclude>From {modules}.</p>'
 
 
-def sources() -> dict[str, str]:
-    """List whole each module that holds the specification, a proof, or code that a proof is about."""
+@cache
+def linked_modules() -> dict[str, list[Function]]:
+    """Give the modules of the specification, the proofs and the code that they are about, with the linked functions."""
     linked = dict.fromkeys(function for entry in CATALOGUE.values() for function in (entry.write, *about(entry)))
     modules = {f"{spec.__name__}.{module.name}" for module in pkgutil.iter_modules(spec.__path__)}
     modules |= {function.__module__ for function in linked}
-    return {
-        name: _listing(inspect.getsource(import_module(name)), (each for each in linked if each.__module__ == name))
-        for name in sorted(modules)
-    }
+    return {name: [each for each in linked if each.__module__ == name] for name in sorted(modules)}
+
+
+def source(module: str) -> str:
+    """List a whole module, with an anchor at each function that is linked to."""
+    return _listing(inspect.getsource(import_module(module)), linked_modules()[module])
+
+
+def contents() -> str:
+    """Link to the page of each module."""
+    return f"<ul>{''.join(f'<li>{_module_link(name)}</li>' for name in linked_modules())}</ul>"

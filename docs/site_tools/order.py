@@ -29,7 +29,7 @@ TERMS = (
     *("LDA", "QDA", "k-NN", "naive Bayes", "admissible", "boundar", "normal\\b", "separation", "Fisher"),
     *("white", "orthogonal", "eigenvector", "eigenvalue", "spectr", "affine", "PCA", "ZCA", "Cholesky", "pivot"),
     *("singular", "shrink", "ridge", "pseudo-inverse", "pseudo-determinant", "Ledoit"),
-    *("neighbour", "right list", "vacanc", "recall", "reliabilit", "ball", "screen", "ladder", "residual"),
+    *("neighbour", "right list", "vacanc", "recall", "reliabilit", "engine", "filter", "ball", "excess"),
 )
 
 _SYMBOL = re.compile(r"(tr(?=\()|[A-Za-zΑ-ωℓŷ𝟏∘])(_(?:[a-z]+|\d))?([²⁺]?)")

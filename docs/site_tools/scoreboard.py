@@ -1,0 +1,2 @@
+def summary(): return ""
+def details(): return ""
