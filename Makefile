@@ -3,9 +3,10 @@ VENV := .venv
 BIN := $(VENV)/bin
 KATEX := docs/assets/katex
 # The manual's examples run the installed command, and mkdocs.yml names an extension in docs/.
-MKDOCS := PATH="$(CURDIR)/$(BIN):$$PATH" PYTHONPATH="$(CURDIR)/docs" MPLBACKEND=agg NO_MKDOCS_2_WARNING=1 $(BIN)/mkdocs
+FOR_DOCS := PATH="$(CURDIR)/$(BIN):$$PATH" PYTHONPATH="$(CURDIR)/docs" MPLBACKEND=agg NO_MKDOCS_2_WARNING=1
+BUILDER ?= mkdocs
 
-.PHONY: demo scoreboard test lint bench soak mutants coq test-installs docs serve test-docs
+.PHONY: demo scoreboard test lint bench soak mutants coq test-installs test-platforms docs serve test-docs
 
 demo: $(VENV)/with-peers
 	$(BIN)/python docs/demo.py
@@ -37,11 +38,16 @@ coq: $(VENV)/with-test
 test-installs: $(VENV)/with-test
 	$(BIN)/python -m pytest -q tests/installs
 
+test-platforms: | $(BIN)/python
+	$(BIN)/python -m tests.platforms $(VENV)/platforms $(ONLY)
+
 docs: $(VENV)/with-docs $(KATEX)
-	$(MKDOCS) build --strict
+	$(FOR_DOCS) python -m site_tools
+	$(FOR_DOCS) $(BUILDER) build --strict
 
 serve: $(VENV)/with-docs $(KATEX)
-	$(MKDOCS) serve
+	$(FOR_DOCS) python -m site_tools
+	$(FOR_DOCS) $(BUILDER) serve
 
 test-docs: docs
 	$(BIN)/python -m pytest -q tests/site

@@ -108,7 +108,7 @@ def test_headers_of_savetxt_name_the_columns(run, comments, between_names, delim
     clean = answers(run(PREDICT, train=TRAIN.replace("Müller", "0").replace("b", "1"), queries=QUERIES))
     if not comments:
         between_names = delimiter
-    options = {"comments": comments, "delimiter": delimiter, "fmt": "%.3f"}
+    options = {"comments": comments, "delimiter": delimiter, "fmt": "%.4f"}
     remarks = {"footer": "the end"} if comments else {}
     rows = np.column_stack([[kind == "b" for kind in KINDS], ROWS])
     np.savetxt("train.csv", rows, header="Flowers\nkind,length,width".replace(",", between_names), **options, **remarks)
@@ -182,6 +182,7 @@ REFUSED = [
     (TRAIN.replace("kind\n", "kind\ncm,cm,\n"), "line 2 is 'cm, cm, ', which is below the header"),
     (TRAIN.replace("3.1,b", "3.1,b."), "line 7, column 'kind' is 'b.', which may be the class 'b' again"),
     (TRAIN.replace("3.1,b", "3.1,b # odd"), "line 7, column 'kind' is 'b # odd', which may be the class 'b' again"),
+    ("kind,x\na,1\na\0,2\nb,3\n", "which may be the class 'a' again"),
     ("kind,x\na,1\n#a,2\nb,3\n", "line 3, column 'kind' is '#a', which may be the class 'a' again"),
     (TRAIN.replace("6.9", "#6.9"), "line 7 starts with '#6.9', and may be a comment or a row"),
     (TRAIN.replace("6.9", "#DIV/0!"), "line 7, column 'length' is '#DIV/0!', which is not a number"),
@@ -227,7 +228,7 @@ ZIP = packed(lambda file: np.savez(file, rows=ROWS))
         ("t.npz", ZIP, "an npz archive"),
         ("t.xlsx", ZIP, "an Excel workbook (xlsx): save the table as CSV"),
         ("t.xls", bytes.fromhex("d0cf11e0a1b11ae1"), "an Excel workbook (xls)"),
-        ("t.parquet", b"PAR1\x15\x04", "a Parquet file"),
+        ("t.pq", b"PAR1\x15\x04", "a Parquet file"),
         ("t.RData", gzip.compress(b"RDX3\nX\n"), "an RData file"),
         ("t.mat", packed(lambda file: savemat(file, {"rows": ROWS})), "a MAT file"),
         ("t.mtx", packed(lambda file: mmwrite(file, ROWS)), "a Matrix Market file"),

@@ -17,6 +17,11 @@ _NOT_FINITE = re.compile(r"[-+]?(nan|inf|infinity)")
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|[A-Z/0]+[!?])")
 # What starts a comment in the files of NumPy and R, and in those of MATLAB.
 COMMENT_MARKS = "#%"
+_MOST_LISTED = 20
+
+
+def listed(names: Sequence[object], most: int = _MOST_LISTED) -> str:
+    return ", ".join(f"{name!r:.60}" for name in names[:most]) + (", …" if len(names) > most else "")
 
 
 def tidy(cell: str) -> str:
@@ -69,15 +74,6 @@ def is_fractional(cell: str) -> bool:
 def count_up(column: Sequence[str]) -> bool:
     """Tell whether cells read 0, 1, 2, … or 1, 2, 3, …"""
     return any(all(cell.strip() == str(n) for n, cell in enumerate(column, first)) for first in (0, 1))
-
-
-def digits(cell: str) -> tuple[int, int]:
-    """Count the decimals and the significant digits that a number shows. Trailing zeros count."""
-    mantissa, _, exponent = with_point(cell).lower().partition("e")
-    whole, _, fraction = mantissa.lstrip("+-").partition(".")
-    # `float` takes an exponent of any length.
-    decimals = min(max(len(fraction) - float(exponent or 0), 0), MOST_DIGITS)
-    return int(decimals), max(len((whole + fraction).lstrip("0")), 1)
 
 
 def is_grouped(cell: str) -> bool:

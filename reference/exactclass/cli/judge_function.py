@@ -6,15 +6,16 @@ from typing import Any
 
 from ..errors import InputError
 from ..inputs.options import declared
+from ..judging.conventions import is_value
 from ..judging.judge import judge
 from ..models.functions import distances, estimation, pairwise, whitening
-from ..quantities.conventions import is_value
 from . import datasets, verdict_flags
 from .columns import check_ignored
 from .fitting import require_one_standard_input
 from .matrices import read_matrix
 from .model_flags import OptionReader, add_options, typed_options
 from .query_files import read_queries
+from .row_checks import require_same_order
 
 _OF_ROWS: list[Any] = [
     *(estimation.mean, estimation.covariance, estimation.pooled_covariance, pairwise.distances),
@@ -82,6 +83,8 @@ def run_judge_function(arguments: argparse.Namespace) -> int:
     for name, path in paths.items():
         matrix = read_matrix(path, name, len(first) if name == "weights" else None, comma)
         readings[name] = matrix.reading
+        if name == "weights":
+            require_same_order(matrix.reading, readings["train"])
         if name in ("mean", "weights"):
             given[name] = matrix.as_vector(matrix.exact(), features if name == "mean" else None)
         else:
@@ -93,21 +96,22 @@ def run_judge_function(arguments: argparse.Namespace) -> int:
     file = read_matrix(
         arguments.values, "values", len(first) if is_for_each_row and not is_matrix_for_rows else None, comma
     )
+    if is_for_each_row and len(file.sheet) == len(first):
+        require_same_order(file.reading, readings.get("queries", readings["train"]))
     if function is estimation.mean or function.__module__ == distances.__name__:
-        values = file.as_vector(file.floats(), None if is_for_each_row else features)
+        values = file.as_vector(file.answers(), None if is_for_each_row else features)
     elif function.__module__ == estimation.__name__:
-        values = file.in_order(file.floats(), features, features)
+        values = file.in_order(file.answers(), features, features)
     else:
-        values = file.in_order(file.floats(), None, features if function is whitening.whitening_matrix else None)
+        values = file.in_order(file.answers(), None, features if function is whitening.whitening_matrix else None)
 
     chosen = typed_options(arguments, (*typed, *_CHOICES))
     report = judge(
         function,
         first,
         values=values,
-        precision=arguments.precision,
         pin={name: value for name, value in chosen.items() if is_value(name, value)},
-        digits=verdict_flags.digits_of(arguments, {"values": file.digits()}),
+        **verdict_flags.standard_of(arguments),
         **given,
     )
     return verdict_flags.print_report(report, arguments, readings | reader.readings | {"values": file.reading})

@@ -23,20 +23,21 @@ class Matrix:
     def names(self) -> list[str] | None:
         return [self.sheet.header[column] for column in self.columns] if self.sheet.header else None
 
-    def floats(self) -> Array:
+    def answers(self) -> Array:
         """Give answers, among which NaN and infinities may be."""
+        return self.sheet.answers(self.columns)
+
+    def indices(self) -> Array:
+        """Give answers that are whole numbers, so that their digits do not matter."""
         return self.sheet.floats(self.columns)
 
     def exact(self) -> Array:
         """Give data."""
         return self.sheet.table(self.columns).values()
 
-    def digits(self) -> tuple[int, int] | None:
-        return self.sheet.digits(self.columns)
-
     def in_order(self, values: Array, rows: Sequence[str] | None, columns: Sequence[str] | None) -> Array:
         """Reorder the values, where the file names just these rows or columns. A square's rows follow its columns."""
-        has_row_names = self.sheet.is_text and 0 not in self.columns and len(values) == len(self.sheet)
+        has_row_names = 0 not in self.columns and len(values) == len(self.sheet)
         across, down = _order(self.names, columns), _order(self.sheet.text(0) if has_row_names else None, rows)
         if down is None and rows == columns and values.shape[0] == values.shape[1]:
             down = across
@@ -64,7 +65,7 @@ def _order(names: Sequence[str] | None, wanted: Sequence[str] | None) -> list[in
     return [keys.index(key) for key in wanted_keys] if is_match else None
 
 
-def read_matrix(path: str, role: str, rows: int | None = None, decimal_comma: bool = False) -> Matrix:
+def read_matrix(path: str, role: str, rows: int | None = None, decimal_comma: bool | None = None) -> Matrix:
     """Read a file of `role`, such as "distances". If `rows` is known, it settles whether 0, 1, 2 is a header."""
     sheet = sheets.read(path, Hints(rows=rows), decimal_comma)
     if rows is not None:
@@ -85,5 +86,5 @@ def _starts_with_words(sheet: Sheet) -> bool:
 
 def require_rows(sheet: Sheet, count: int, role: str, expectation: str) -> None:
     if len(sheet) != count:
-        header = f". Line {sheet.header_line} was read as its header" if sheet.header else ""
+        header = f". Line {sheet.header_line} was read as its header" if sheet.header_line else ""
         raise InputError(f"{sheet.path} has {len(sheet)} rows of {role}, but {expectation}{header}")

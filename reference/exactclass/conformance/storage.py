@@ -13,10 +13,10 @@ from ..exact.number import Array
 from ..files import write_whole
 from ..inputs import numbers
 from ..inputs.parameters import require
+from ..judging.answers import as_floats, shaped
+from ..judging.conventions import is_value
+from ..judging.precision import PRECISIONS
 from ..models.methods import CLASSIFIERS
-from ..quantities.base import real_array
-from ..quantities.conventions import is_value
-from ..quantities.precision import PRECISIONS
 from ..spec.data import one_of
 from ..text import for_json
 from .cases import FORMS, METHODS, TIERS, WITH_QUERIES, Case
@@ -42,12 +42,14 @@ def case_document(case: Case) -> dict[str, Any]:
 def failure_document(outcome: Outcome, terms: Terms) -> dict[str, Any]:
     """Give a failing case with the terms that it failed on."""
     failure = {"convention": terms.options, "precision": terms.standard.precision.name, "detail": outcome.detail}
-    printings = [each for each in terms.standard.printing.values() if each and each.is_declared]
+    printings = [each for each in terms.printing.values() if each and each.is_declared]
     declared: dict[str, Any] = {
         "fixed": for_json(dict(terms.fixed)) or None,
         "digits": printings[0].digits if printings else None,
         "ignore": list(terms.ignored) or None,
         "min_recall": terms.standard.min_recall,
+        "atol": {name: each.floats[0] for name, each in terms.standard.tolerances.items()} or None,
+        "rtol": {name: each.floats[1] for name, each in terms.standard.tolerances.items()} or None,
     }
     failure |= {name: value for name, value in declared.items() if value is not None}
     return case_document(outcome.case) | {"failure": failure}
@@ -111,9 +113,8 @@ def parsed(document: Any) -> tuple[Case, dict[str, Any]]:
 
 def _array(document: dict[str, Any], name: str, dtype: str, width: int | None, is_valid: bool) -> Array:
     if not is_valid:
-        return real_array(
-            document.get(name), name, [np.shape(numbers.as_array(document.get(name), name))[:2] or (1, 1)]
-        )
+        array = numbers.as_array(document.get(name), name)
+        return as_floats(shaped(array, name, [array.shape[:2] or (1, 1)]), name)
     table = numbers.samples(numbers.table(document.get(name), name, width), name)
     with np.errstate(all="ignore"):
         array = table.floats.astype(dtype)
@@ -139,7 +140,7 @@ def _arguments(failure: Any, method: str) -> dict[str, Any]:
     require(isinstance(ignored, list) and all(type(name) is str for name in ignored), "its failure must ignore names")
     require(type(failure.get("digits", 1)) is int, "its failure's digits must be a whole number")
     require(type(failure.get("min_recall", 1)) in (int, float), "its failure's min_recall must be a number")
-    return {name: failure[name] for name in ("digits", "ignore", "min_recall") if name in failure} | {
+    return {name: failure[name] for name in ("digits", "ignore", "min_recall", "atol", "rtol") if name in failure} | {
         "pin": convention,
         "precision": one_of(failure.get("precision"), "precision", PRECISIONS),
         "fixed": failure.get("fixed", {}),

@@ -1,27 +1,31 @@
-"""From failures to findings."""
+"""From failures to findings. The plainest failure that is left is examined, and takes with it all that are like it."""
 
 import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import cache, cached_property
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import islice
 from typing import Any, Protocol
 
-import numpy as np
-
 from ...judging.summary import listed, title
-from ...judging.trial import Trial
-from ...quantities import catalogue
-from ...quantities.verdicts import Verdict
 from ..cases import Case
-from ..outcomes import SIDE_EFFECTS, Outcome, Terms
-from .facts import fact_about, sizes_in_words
-from .reproduction import reproduced
+from ..outcomes import SIDE_EFFECTS, Outcome
+from ..sizes import largest_error
+from .conditions import Condition, conditions_of, has_only_wrong_decisions, passes_in, path_of, sharpened
+from .explanations import Explanation
+from .mistakes import mistakes
+from .relations import relations
 
-# With more plain failures than this the fault is everywhere, and no experiment takes it away.
-_PERVASIVE = 10
 # Findings that are the implementation's own affair come after those that are faults.
-KINDS = ("wrong formula", "unexplained", "inconsistent", "side effect", "crash", "lost digits", "refusal", "trade-off")
+_FAULTS = ("wrong formula", "relation", "unexplained", "inconsistent", "side effect", "crash")
+KINDS = (*_FAULTS, "lost digits", "refusal", "trade-off")
+# An explanation is tried on so many failures, and held against so many cases that pass.
+_MOST_TRIED, _MOST_CONTROLS = 40, 6
+# A model of a mistake is fitted only to a case with no more numbers than this.
+_MOST_NUMBERS = 20_000
+# A few wrong labels fit many mistakes.
+_LEAST_WRONG_DECISIONS = 3
 
 
 class Run(Protocol):
@@ -38,29 +42,29 @@ class Remedy:
     ----------
     make
         The library under another option, which has to pass the case.
-    mistake
-        The key of a hypothesis, which has to reproduce the answers.
     condition
-        Words that have to be in the library's message or in the facts of the failure, such as "far from 0".
+        Words that have to be in the library's message or in the conditions of the failure, such as "far from 0".
+    test
+        Any other test of the failure.
     """
 
     kind: str
     explanation: str
     make: Callable[..., Any] | Sequence[str] | None = None
-    mistake: str = ""
     condition: str = ""
+    test: Callable[[Outcome], bool] | None = None
 
 
 @dataclass(frozen=True, eq=False)
 class Cause:
-    """Failures that have one explanation, or that share the facts of having none.
+    """One finding: failures that have one explanation, or that depend on the same conditions.
 
     Attributes
     ----------
     kind : str
-        "wrong formula" or "lost digits", where a model of the mistake reproduces the answers; "trade-off", where a
-        library chose it; "inconsistent", "side effect", "refusal" or "crash", which are seen directly; or
-        "unexplained".
+        "wrong formula" or "lost digits", where a model of the mistake gives the answers; "relation", where a simple
+        map leads from the right answers to them; "trade-off", where a library chose it; "inconsistent", "side effect",
+        "refusal" or "crash", which are seen directly; or "unexplained".
     explanation : str
         The cause, or the facts, in words.
     outcomes : list of Outcome
@@ -68,9 +72,9 @@ class Cause:
     example : Outcome
         The smallest failing input that was found.
     mistakes : tuple of str
-        Short names for the models that reproduce the answers.
+        The mistakes that give the answers, in words.
     condition : str
-        For an unexplained cause: what experiments show that it depends on.
+        What experiments show that it depends on.
     """
 
     kind: str
@@ -85,22 +89,14 @@ class Cause:
         """Faults come first, and the widest of each kind."""
         return KINDS.index(self.kind), -len(self.outcomes)
 
-    @cached_property
+    @property
+    def verdict(self) -> str:
+        """The word "IMPRECISE" if that is all that its cases are, or else "WRONG"."""
+        return "IMPRECISE" if all(each.verdict == "imprecise" for each in self.outcomes) else "WRONG"
+
+    @property
     def largest_error(self) -> tuple[float, str]:
-        """The largest error in the probabilities, or else in the first quantity that is wrong; and that in words."""
-        wrong = [(name, each.trial) for each in self.outcomes if each.trial for name in each.wrong_quantities]
-        names = [name for name in catalogue.names() if name in dict(wrong)]
-        chosen = "probabilities" if "probabilities" in names else next(iter(names), "")
-        trials = [trial for name, trial in wrong if name == chosen]
-        comparisons = [trial.comparison(chosen) for trial in trials]
-        sizes = [(error, each.measure) for each in comparisons if (error := each.largest_error)]
-        if not sizes:
-            return 0, ""
-        error, measure = max(sizes)
-        # An error is also infinite where it is measured against 0, such as the distance to a copy.
-        if error > 1e300 and any(_has_no_number(trial, chosen) for trial in trials):
-            return error, f"{title(chosen)} not finite"
-        return error, f"{title(chosen)} off by up to {measure.format(f'{error:.2g}')}"
+        return largest_error(self.outcomes)
 
     @property
     def size(self) -> str:
@@ -108,79 +104,141 @@ class Cause:
         return self.largest_error[1]
 
 
-def _has_no_number(trial: Trial, name: str) -> bool:
-    answers = trial.answers[name]
-    return answers.dtype.kind == "f" and not np.isfinite(answers[trial.comparison(name).wrong_rows]).all()
-
-
 def causes(
     failures: Sequence[Outcome],
     outcomes: Sequence[Outcome],
-    terms: Terms,
     run: Run,
     remedies: Sequence[Remedy] = (),
     is_replay: bool = False,
 ) -> list[Cause]:
-    """Explain as many failures as can be, with as few causes.
-
-    In a replay no mistake is simulated: on one shrunk case, many that it does not make give the same answers.
-    """
-    groups: dict[tuple[str, str, tuple[str, ...]], list[Outcome]] = defaultdict(list)
-    wrong = [each for each in failures if set(each.wrong_quantities) - {"agreement"}]
-    named: dict[Outcome, tuple[str, str, tuple[str, ...]]] = {}
-    for finding in () if is_replay else reproduced(wrong, outcomes, terms, run):
-        named |= dict.fromkeys(finding.outcomes, (finding.kind, finding.explanation, finding.mistakes))
-    is_pervasive, is_named_pervasive = (
-        sum(each.case.tier == "core" for each in some) > _PERVASIVE for some in (wrong, named)
-    )
-    fact_of = cache(lambda outcome: fact_about(outcome, run, is_named_pervasive or (is_pervasive and not remedies)))
-
-    unexplained = defaultdict(list)
-    for outcome in failures:
-        if remedy := _remedy(outcome, named.get(outcome, ("", "", ()))[2], fact_of, remedies, run):
-            groups[remedy.kind, remedy.explanation, ()].append(outcome)
-        elif outcome in named:
-            groups[named[outcome]].append(outcome)
-        elif outcome in wrong:
-            unexplained[fact_of(outcome)].append(outcome)
-        else:
-            kind, text = _seen(outcome)
-            is_of_form = outcome.case.form and outcome.kind != SIDE_EFFECTS and fact_of(outcome).startswith("only")
-            groups[kind, f"{text} {fact_of(outcome)}" if is_of_form else text, ()].append(outcome)
-
-    found = [Cause(kind, text, group, min(group, key=_plainness), keys) for (kind, text, keys), group in groups.items()]
-    for fact, group in unexplained.items():
-        text = _facts(fact, group, outcomes, after_others=is_named_pervasive)
-        found.append(Cause("unexplained", text, group, min(group, key=_plainness), condition=fact))
+    """Put each failure in one finding. A replay gets no explanation, as many fit one small case."""
+    conditions = cache(lambda outcome: conditions_of(outcome, run))
+    by_remedy: dict[Remedy | None, list[Outcome]] = defaultdict(list)
+    for outcome in sorted(failures, key=_plainness):
+        by_remedy[next((each for each in remedies if _applies(each, outcome, conditions, run)), None)].append(outcome)
+    found = [Cause(each.kind, each.explanation, group, group[0]) for each, group in by_remedy.items() if each]
+    left = by_remedy[None]
+    while left:
+        needed = [] if left[0].verdict == "timed out" else conditions(left[0])
+        found.append(_finding(left, needed, [] if is_replay else outcomes, run))
+        left = [each for each in left if each not in found[-1].outcomes]
     return sorted(found, key=lambda cause: cause.rank)
 
 
-def _remedy(
-    outcome: Outcome, mistakes: Sequence[str], fact_of: Callable[[Outcome], str], remedies: Sequence[Remedy], run: Run
-) -> Remedy | None:
-    def mends(make: Callable[..., Any] | Sequence[str]) -> bool:
-        # The other option may have a finding of its own, in another quantity.
-        mended = run(outcome.case, make)
-        return mended.passed or (bool(mended.answers) and (outcome.kind or "labels") not in mended.wrong_quantities)
-
-    def holds(remedy: Remedy) -> bool:
-        return (
-            remedy.mistake in ("", *mistakes)
-            and (not remedy.condition or remedy.condition in (outcome.reply.detail or fact_of(outcome)))
-            and (not remedy.make or mends(remedy.make))
-        )
-
-    return next(filter(holds, remedies), None)
+def _applies(remedy: Remedy, outcome: Outcome, conditions: Callable[[Outcome], list[Condition]], run: Run) -> bool:
+    if remedy.test and not remedy.test(outcome):
+        return False
+    # The other option may have a finding of its own, in another quantity.
+    if remedy.make and not (
+        (mended := run(outcome.case, remedy.make)).passed or passes_in(mended, outcome.kind or "labels")
+    ):
+        return False
+    return remedy.condition in outcome.reply.detail or any(
+        remedy.condition in each.text for each in conditions(outcome)
+    )
 
 
-def _seen(outcome: Outcome) -> tuple[str, str]:
-    """Describe a failure that needs no model."""
+def _plainness(outcome: Outcome) -> tuple[bool | int, ...]:
+    """Rank a failure as the one to examine: a wrong answer, on small and ordinary data, with few options."""
+    case = outcome.case
+    is_special = not outcome.wrong_quantities, case.X.size > _MOST_NUMBERS, bool(case.form), case.tier != "core"
+    return *is_special, len(case.options), case.is_one_of_many
+
+
+def _finding(left: Sequence[Outcome], needed: Sequence[Condition], outcomes: Sequence[Outcome], run: Run) -> Cause:
+    """Make a finding of the first failure that is left, which needs some conditions, and of those that are like it."""
+    seed, condition = left[0], "; ".join(each.text for each in needed)
+
+    def is_alike(other: Outcome) -> bool:
+        # Under its conditions, a fault may show now as a wrong answer and now as an error.
+        is_same_kind = _seen(other) == _seen(seed) or (bool(needed) and not _seen(seed) and not other.trial)
+        return is_same_kind and all(each.removed(other.case) for each in needed)
+
+    alike = [seed, *filter(is_alike, left[1:])]
+    if seen := _seen(seed):
+        return Cause(seen[0], f"{seen[1]} {condition}".strip(), alike, seed, condition=condition)
+    whole = run(replace(seed.case, is_one_of_many=False)) if seed.case.is_one_of_many else seed
+    whole = whole if whole.wrong_quantities else seed
+    ranked = _explanations(whole, [*alike, *(each for each in left if each not in alike)], outcomes, run)
+    if not ranked:
+        text = f"its {title(whole.kind)} fail {condition}".strip() + _order_of_failure(whole, alike)
+        return Cause("unexplained", text, alike, seed, condition=condition)
+
+    best, results = ranked[0]
+    ties = [each for each, own in ranked[1:] if own == results and each.kind == best.kind == "wrong formula"]
+    # A case that refutes the explanation has another cause, unless it needs the same conditions.
+    group = [each for each in left if results.get(each) or (each in alike and (needed or results.get(each, True)))]
+    shown, told = [each for each in group if results.get(each)], sum(each in results for each in group)
+    text = best.text(shown) + "".join(f"; or, just as well, {each.name}" for each in ties)
+    text += f" (in {len(shown)} of the {told} cases that could tell)" * (len(shown) < told)
+    text += f". Its first case fails {condition}" * bool(needed) + _order_of_failure(whole, group)
+    return Cause(best.kind, text, group, seed, tuple(each.name for each in (best, *ties) if each.name), condition)
+
+
+def _explanations(
+    seed: Outcome, left: Sequence[Outcome], outcomes: Sequence[Outcome], run: Run
+) -> list[tuple[Explanation, dict[Outcome, bool]]]:
+    """List those that hold in a failure, the widest first, each with what the failures that can tell say of it."""
+    if has_only_wrong_decisions(seed) and not seed.case.batch and outcomes:
+        seed = run(sharpened(seed.case, run))
+    if (
+        not outcomes
+        or not seed.trial
+        or (has_only_wrong_decisions(seed) and len(seed.wrong_rows) < _LEAST_WRONG_DECISIONS)
+    ):
+        return []
+    small = [each for each in left[1:] if each.trial and each.case.X.size <= _MOST_NUMBERS][:_MOST_TRIED]
+    passing = (each for each in outcomes if each.passed and each.trial and each.case.tier == "core")
+    controls = [each for each in passing if path_of(each.case) == path_of(seed.case)][:_MOST_CONTROLS]
+
+    def tried(explanation: Explanation) -> dict[Outcome, bool]:
+        if not explanation.holds(seed) or any(explanation.holds(each) is False for each in controls):
+            return {}
+        others = [each for each in left[1:] if each.trial] if explanation.kind == "lost digits" else small
+        results = {left[0]: explanation.holds(left[0]) is not False}
+        for outcome in others:
+            # Under other options the mistake may take another form than our model of it, which is no refutation.
+            if (holds := explanation.holds(outcome)) or (
+                holds is False and path_of(outcome.case) == path_of(seed.case)
+            ):
+                results[outcome] = bool(holds)
+        is_shown = any(explanation.is_shown_by(each) for each, holds in results.items() if holds)
+        plain = [holds for each, holds in results.items() if holds or each.case.tier == seed.case.tier]
+        return results if is_shown and results[left[0]] and 2 * sum(plain) > len(plain) else {}
+
+    found = [
+        (each, own) for each in (mistakes(seed) if seed.case.X.size <= _MOST_NUMBERS else ()) if (own := tried(each))
+    ]
+    # Only the simplest relation in the earliest quantity is wanted.
+    simplest = ((each, own) for name in seed.wrong_quantities for each in relations(seed, name) if (own := tried(each)))
+    # A mistake says more than a relation, so it is enough that it holds in half as many cases.
+    weights = {"wrong formula": 2, "lost digits": 2, "relation": 1}
+    return sorted([*found, *islice(simplest, 1)], key=lambda pair: -weights[pair[0].kind] * sum(pair[1].values()))
+
+
+def _order_of_failure(seed: Outcome, group: Sequence[Outcome]) -> str:
+    """Name the quantities that fail, in the order in which code works them out, and those that never do."""
+    wrong = [title(name) for name in seed.wrong_quantities if name != "agreement"]
+    judged = [name for name in seed.quantities if name != "agreement"]
+    right = [
+        title(name)
+        for name in judged
+        if all(passes_in(each, name) for each in (seed, *group) if name in each.quantities)
+    ]
+    text = f". The earliest to fail are its {wrong[0]}, then its {listed(wrong[1:])}" if len(wrong) > 1 else ""
+    return text + f". Its {listed(right)} pass in these cases" * bool(right)
+
+
+def _seen(outcome: Outcome) -> tuple[str, str] | None:
+    """Give the kind and the words of a failure that needs no explanation."""
     if outcome.kind == "agreement":
         return "inconsistent", "its labels disagree with its own probabilities"
     if outcome.kind == SIDE_EFFECTS:
         return "side effect", outcome.detail
     if outcome.case.tier == "invalid":
         return "refusal" if outcome.kind else "crash", "it does not refuse invalid input with an error"
+    if outcome.trial:
+        return None
     phrases = {"refused": "it refuses valid input", "crashed": "it stops", "timed out": "it takes too long"}
     return "refusal" if outcome.verdict == "refused" else "crash", f"{phrases[outcome.verdict]} ({message_of(outcome)})"
 
@@ -188,26 +246,7 @@ def _seen(outcome: Outcome) -> tuple[str, str]:
 def message_of(outcome: Outcome) -> str:
     """Give what the messages of two troubles of one kind share."""
     first = outcome.detail.partition("\n")[0].partition(" (")[0].partition(". ")[0]
-    if outcome.verdict == "timed out":
+    if outcome.reply.has_ended and not first.startswith("malformed"):
         return first
     number = r"(?<![A-Za-z\d])[-\d.]*\d[-+e\d.]*"
     return re.sub(rf"{number}( +{number})*", "…", first)[:120].strip() if outcome.reply.trouble else ""
-
-
-def _facts(fact: str, group: Sequence[Outcome], outcomes: Sequence[Outcome], after_others: bool) -> str:
-    wrong = list(dict.fromkeys(name for each in group for name in each.wrong_quantities if name != "agreement"))
-    judged = dict.fromkeys(name for each in group for name in each.answers)
-    comparisons = [pair for each in group if each.trial for pair in each.trial.comparisons.items()]
-    not_passed = {name for name, each in comparisons if each.worst > Verdict.APPROXIMATE}
-    right = [title(name) for name in judged if name not in not_passed]
-    facts = [f"its {listed([title(name) for name in wrong])} are wrong{' ' * bool(fact)}{fact}"]
-    facts += [f"its {listed(right)} pass there"] * bool(right)
-    return "; ".join(facts + (["mend the named cause first"] if after_others else sizes_in_words(group, outcomes)))
-
-
-def _plainness(outcome: Outcome) -> tuple[int, ...]:
-    """Rank a failure as an example: small, plain, with wrong labels, and wrong broadly and not by a hair."""
-    case = outcome.case
-    is_rare = case.queries is not None and 3 * len(outcome.wrong_rows) < len(case.queries)
-    is_special = case.X.size > 20_000, bool(case.form), case.tier != "core"
-    return *is_special, outcome.kind != "labels", is_rare, len(case.options), case.X.size
