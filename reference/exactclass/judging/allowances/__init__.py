@@ -11,7 +11,7 @@ import numpy as np
 from ...exact.number import Array
 
 # The tests hold both sides: sound code passes, and 100 times the error of the worst of it does not.
-SAFETY = 12
+SAFETY = 8
 # A value's size is at most this many times its stake.
 _MOST_STAKES = 4
 
