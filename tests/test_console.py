@@ -8,7 +8,7 @@ import pytest
 
 import exactclass as ec
 from exactclass.cli.main import main
-from exactclass.conformance.diagnosis.hypotheses import HYPOTHESES
+from exactclass.conformance.diagnosis import mistakes, relations
 from exactclass.judging.conventions import CONVENTIONS
 from exactclass.text import for_console
 from tests.conformance import zoo
@@ -30,11 +30,12 @@ def test_an_explanation(model, encoding, words):
 
 def test_the_reports():
     assert "WSigmaW^T" in printed(lambda: ec.judge(ec.whiten, X, values=np.eye(2)))
-    assert "without log pi" in printed(lambda: ec.check(zoo.FAULTY["no-log-prior"], "lda", run="core/unbalanced"))
+    assert "no log pi" in printed(lambda: ec.check(zoo.FAULTY["no-log-prior"], "lda", run="core/unbalanced"))
 
 
 def test_each_sign_in_a_finding_has_a_plain_spelling():
-    texts = [each.text for some in HYPOTHESES.values() for each in some]
+    texts = [text for some in mistakes._OF_PARAMETERS.values() for text in some]
+    texts += [each.text for each in relations._FORMS]
     texts += [text for each in CONVENTIONS.values() for text in each.values.values()]
     assert "\\" not in printed(lambda: for_console(" ".join(texts)))
 

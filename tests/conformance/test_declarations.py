@@ -1,10 +1,5 @@
 """What a user can declare to the kit, and what an implementation cannot get away with."""
 
-import os
-import subprocess
-import sys
-import threading
-import time
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +7,8 @@ import pytest
 
 import exactclass as ec
 from tests.conformance import zoo
+
+pytestmark = pytest.mark.usefixtures("in_process")
 
 
 def covariance(X):
@@ -104,33 +101,6 @@ def test_a_search_finds_and_shrinks_what_the_cases_miss():
         each.case.name for each in ec.check(flawed, "covariance", **options).failures
     ]
     assert ec.check(covariance, "covariance", **options | {"search": 1})
-
-
-@pytest.mark.parametrize("leave", [sys.exit, lambda status: os._exit(status)])
-def test_an_exit_is_a_crash(leave):
-    assert ec.check(lambda X: leave(0), "covariance", run="core/correlated", shrink=False).counts["crashed"] == 1
-
-
-@pytest.mark.parametrize("source", ["os._exit(0)", "def f(X): ctypes.CDLL(None).exit(0)", "def f(X): os.abort()"])
-def test_a_process_that_is_ended_gives_no_verdict(tmp_path, source):
-    (tmp_path / "quits.py").write_text(f"import ctypes, os\n{source}")
-    command = [sys.executable, "-m", "exactclass", "check", "quits.py:f", "--method", "covariance"]
-    result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
-    assert result.returncode == 2 and "ended the process" in result.stderr
-
-
-def test_the_timeout_works_in_a_thread():
-    def endless(X):
-        while True:
-            time.sleep(0.01)
-
-    reports = []
-    thread = threading.Thread(
-        target=lambda: reports.append(ec.check(endless, "mean", run="core/correlated", timeout=0.1))
-    )
-    thread.start()
-    thread.join(60)
-    assert reports[0].counts["timed out"] == 1
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,8 @@ from exactclass.conformance.cases import Case
 from exactclass.conformance.plan import Plan
 from exactclass.conformance.runner import run_suite, subject_of
 
+pytestmark = pytest.mark.usefixtures("in_process")
+
 
 def program(reply):
     """Give a command that answers each request with these entries, in which X is the request's rows."""

@@ -13,6 +13,8 @@ from exactclass.conformance.runner import run_suite, subject_of
 from tests import oracle
 from tests.conftest import needs
 
+pytestmark = pytest.mark.usefixtures("in_process")
+
 
 def entries(library):
     try:

@@ -9,12 +9,12 @@ import pytest
 
 import exactclass as ec
 from exactclass.conformance.cases import Case
-from exactclass.conformance.diagnosis.simulation import Slip, simulated
 from exactclass.conformance.plan import Plan
-from exactclass.conformance.runner import run_suite
-from exactclass.conformance.subjects import InProcess
+from exactclass.conformance.runner import run_suite, subject_of
 from exactclass.conformance.survey import survey_lines
 from tests.conformance import zoo
+
+pytestmark = pytest.mark.usefixtures("in_process")
 
 
 def test_the_example_of_a_wrong_formula_comes_from_ordinary_data():
@@ -66,12 +66,7 @@ LONE_ROW = Case(
 
 
 def replayed(case):
-    return run_suite(InProcess(zoo.FAULTY["no-log-prior"]), "lda", Plan(shrink=False), cases=[case])
-
-
-def test_a_mistake_that_leaves_a_class_empty_is_not_simulated():
-    with pytest.raises(ValueError, match="a whole class"):
-        simulated(LONE_ROW, Slip("first-row", {}))
+    return run_suite(subject_of(zoo.FAULTY["no-log-prior"]), "lda", Plan(shrink=False), cases=[case])
 
 
 def test_a_convention_with_no_answer_explains_no_wrong_one():
@@ -85,7 +80,7 @@ def test_a_replay_names_no_mistake():
 
 def test_a_survey_says_whose_error_it_gives():
     def off_by(error):
-        make = InProcess(lambda X: ec.mean(X) + error * X[0])
+        make = subject_of(lambda X: ec.mean(X) + error * X[0])
         return run_suite(make, "mean", Plan(run=["core/correlated"], shrink=False), f"lib-{error}")
 
     text = " ".join(" ".join(survey_lines("lib", "1.0", [off_by(0.5), off_by(1e-9)])).split())

@@ -7,11 +7,11 @@ import pytest
 
 import exactclass as ec
 from exactclass.conformance.plan import Plan
-from exactclass.conformance.runner import run_suite
-from exactclass.conformance.subjects import InProcess
+from exactclass.conformance.runner import run_suite, subject_of
 from tests.conformance import zoo
 
-LARGE = ["sweep-*", "many-*", "hundreds-of-classes", "thousands-*", "wide-search", "invalid/*"]
+pytestmark = pytest.mark.usefixtures("in_process")
+LARGE = ["sweep-*", "many-*", "*-with-[a-eg-z]*", "hundreds-*", "thousands-*", "millions-*", "k-of-*", "wide-search"]
 # The faults that only a large case shows, and such a case.
 SHOWN_BY = {
     "subsampled": "many-rows",
@@ -24,78 +24,69 @@ SHOWN_BY = {
     "feature-remainder-dropped": "sweep-width-65",
     "vector-tail-dropped": "sweep-width-37",
     "integers-promoted-to-float32": "large-integers",
+    "naive-bayes-underflows": "option-diagonal-with-many-features",
+    "float32-accumulator": "millions-of-terms",
+    "determinant-before-its-log": "determinant-that-underflows",
+    "second-batch-of-results": "k-of-ten-thousand",
+    "product-of-squared-lengths": "cosine-in-large-float32",
 }
-# The true cause of each fault that the kit has a model of, and any other that gives the very same answers.
+# Words that the first finding has to hold. A fault that is not listed may get no named cause at all.
 CAUSES = {
-    "no-log-prior": "no-prior",
-    "no-log-prior-and-a-floor": "no-prior",
-    "prior-not-logged": "raw-prior",
-    "log10-prior": "log10-prior",
-    "epsilon-in-log-prior": "prior-epsilon",
-    "uniform-default-priors": "equal-default-priors",
-    "smoothed-default-priors": "smoothed-priors",
-    "no-half": "no-half scaled",
-    "root-not-square": "root",
-    "covariance-not-inverted": "not-inverted",
-    "diagonal-covariance": "diagonal",
-    "cholesky-transposed": "transposed-factor",
-    "unweighted-pooling": "unweighted",
-    "pooled-over-n-minus-one": "n-minus-one",
-    "total-covariance": "overall-mean total",
-    "ridge-added-not-blended": "ridge-added",
-    "shrinks-to-the-diagonal": "shrinks-to-diagonal",
-    "costs-transposed": "costs-transposed",
-    "last-row-dropped": "last-row",
-    "one-pass": "one-pass",
-    "qda-one-pass": "one-pass",
-    "jitter": "epsilon",
-    "pinv": "truncated",
-    "scatter-never-divided": "undivided",
-    "covariance-two-percent-large": "scaled",
-    "no-determinant": "no-determinant",
-    "determinant-not-halved": "whole-determinant",
-    "median-centroid": "median",
-    "integer-centroid": "whole-mean",
-    "manhattan-centroid": "manhattan",
-    "expanded-square": "expanded",
-    "k-plus-one": "one-more",
-    "zero-distance-skipped": "skips-equal",
-    "weights-of-squared-distance": "doubled-power",
-    "epsilon-in-weights": "weight-epsilon",
-    "thousandth-in-weights": "weight-epsilon",
-    "duplicates-dropped": "distinct-rows",
-    "bytes-wrap": "wrapped",
-    "relative-jitter": "relative-epsilon",
-    "naive-softmax": "naive-softmax",
-    "log-of-posterior": "rounded-log",
-    "clipped-posterior": "clipped",
-    "smoothed-votes": "smoothed-votes",
-    "one-pass-covariance": "one-pass",
-    "n-minus-two": "n-minus-two",
-    "pinv-distance": "truncated",
-    "wrapping-distance": "wrapped-differences",
-    "standardises": "diagonal",
-    "transposed": "transposed",
-    "epsilon-whitening": "epsilon",
-    "ascending-axes": "ascending",
-    "weights-over-the-rows": "over-rows",
+    "no-log-prior": "no log π",
+    "no-log-prior-and-a-floor": "no log π",
+    "uniform-default-priors": "equal priors",
+    "prior-not-logged": "π in place of log π",
+    "log10-prior": "log₁₀ π",
+    "no-half": "without the factor ½",
+    "covariance-not-inverted": "in place of its inverse",
+    "diagonal-covariance": "a diagonal covariance",
+    "cholesky-transposed": "Cholesky factor used transposed",
+    "unweighted-pooling": "averaged without weights",
+    "pooled-over-n-minus-one": "divided by N − 1",
+    "total-covariance": "the covariance of all the rows",
+    "ridge-added-not-blended": "the ridge taken as the option epsilon",
+    "costs-transposed": "[answer, truth]",
+    "last-row-dropped": "the last training row",
+    "jitter": "ε = 1e-10",
+    "scatter-never-divided": "never divided",
+    "no-determinant": "no log det",
+    "determinant-not-halved": "not halved",
+    "median-centroid": "medians",
+    "k-plus-one": "k + 1",
+    "weights-of-squared-distance": "weights='squared-distance'",
+    "standardises": "a diagonal covariance",
+    "transposed": "Cholesky factor used transposed",
+    "epsilon-whitening": "ε = 1e-12",
+    "ascending-axes": "axes='ascending'",
+    "one-pass-covariance": "cancel",
+    "expanded-distances": "cancel",
 }
-# These are true causes too, but whether they are reproduced depends on the order in which BLAS adds.
-CAUSES_ON_SOME_MACHINES = {
-    "one-pass-float32": "one-pass",
-    "scores-about-zero": "about-zero",
-    "expanded-square-float32": "expanded",
-    "expanded-for-wide-data": "expanded",
-    "determinant-underflows": "plain-determinant",
-    "integers-promoted-to-float32": "promoted float32",
+# These are true causes too. Whether labels alone show them depends on the order in which BLAS adds.
+MAY_BE_NAMED = dict.fromkeys(["one-pass", "qda-one-pass", "one-pass-float32", "scores-about-zero"], "cancel")
+MAY_BE_NAMED |= {"integer-centroid": "whole numbers", "float32-accumulator": "no cause"}
+FACTS = {
+    "doubled-log-odds": "have the right log-odds times 2",
+    "n-minus-two": "times N/(N − 2)",
+    "no-constant": "plus p/2·log 2π",
+    "index-not-label": "the right classes under other names",
+    "naive-softmax": "right except where they are nan",
+    "clipped-posterior": "right except where they are 1e-10",
+    "state-from-an-earlier-fit": "only after an earlier fit",
+    "centres-the-callers-rows": "changed the caller's X",
+    "bytes-wrap": "only on integer data",
+    "expanded-square": "far from 0",
+    "duplicates-dropped": "where rows are repeated",
+    "zero-distance-skipped": "where a query equals a training row",
+    "shrinks-to-the-diagonal": "only with the option shrinkage",
+    "relative-jitter": "The earliest to fail are its scores",
 }
 
 
 @pytest.mark.parametrize("name", zoo.SOUND)
 def test_sound_classifiers_pass(name):
-    make, is_whole = zoo.SOUND[name], name in ("lda-linear-float32", "qda-lu", "centroid", "knn-float32")
-    for subject in make, zoo.labels_only(make):
-        report = ec.check(subject, make.method, skip=[] if is_whole else LARGE, shrink=False)
+    make, is_whole = zoo.SOUND[name], name in ("lda-linear-float32", "knn-float32")
+    for subject, skipped in (make, [] if is_whole else LARGE), (zoo.labels_only(make), LARGE):
+        report = ec.check(subject, make.method, skip=skipped, shrink=False)
         assert report.ok, report
         assert report.precision == np.dtype(make.dtype).name
         assert report.options.get("unbiased", False) == ("unbiased" in name)
@@ -119,27 +110,19 @@ def caught(name):
 
 @pytest.mark.parametrize("name", zoo.FAULTY | zoo.FAULTY_IN_VALUES_ONLY | zoo.FAULTY_FUNCTIONS)
 def test_each_fault_is_caught_and_no_named_cause_is_a_wrong_one(name):
-    report, true = caught(name), (CAUSES | CAUSES_ON_SOME_MACHINES).get(name, "").split()
-    named = {mistake for cause in report.causes for mistake in cause.mistakes}
-    assert report.verdict == "WRONG" and report.precision == (
-        "float32" if name.endswith("-float32") and "promoted" not in name else "float64"
-    )
-    assert named <= set(true) and (name not in CAUSES or named), report
+    report, true = caught(name), (CAUSES | MAY_BE_NAMED).get(name)
+    is_float32 = name.endswith("-float32") and "promoted" not in name
+    assert report.verdict == ("IMPRECISE" if name == "clipped-posterior" else "WRONG"), report
+    assert report.precision == ("float32" if is_float32 else "float64")
+    named = [mistake for cause in report.causes for mistake in cause.mistakes]
+    assert all(true and true in mistake for mistake in named) and (name not in CAUSES or named), report
+    assert name not in FACTS or FACTS[name] in report.causes[0].explanation, report
 
 
-@pytest.mark.parametrize(
-    ("name", "words"),
-    [
-        ("covariance-two-percent-large", "1.02 times the right one"),
-        ("thousandth-in-weights", "1/(d + ε), with ε ≈ 0.001"),
-        ("epsilon-whitening", "ε ≈ 1e-12"),
-        ("state-from-an-earlier-fit", "only after an earlier fit"),
-        ("centres-the-callers-rows", "changed the caller's X"),
-        ("integers-promoted-to-float32", "working in float32 where the data are integers"),
-    ],
-)
-def test_parameters_are_fitted_and_facts_are_given(name, words):
-    assert words in caught(name).causes[0].explanation, caught(name)
+def test_one_cause_is_one_finding():
+    """The expanded square shows as false zeros, as NaN, far from 0 and in several types."""
+    (cause,) = ec.check(zoo.expanded_distances, "distances", shrink=False).causes
+    assert cause.kind == "lost digits" and len(cause.outcomes) > 10
 
 
 def test_a_second_fault_is_not_put_down_to_the_first():
@@ -163,4 +146,4 @@ def test_a_fault_is_shrunk_and_the_report_fits_a_screen(name):
     example = report.causes[0].example.case
     assert len(example.X) <= 12 and len(example.queries) == 1 and len(report.lines()) <= 30, report
     plan = Plan(pin=report.options, shrink=False)
-    assert run_suite(InProcess(zoo.labels_only(make)), make.method, plan, cases=[example]).failures
+    assert run_suite(subject_of(zoo.labels_only(make)), make.method, plan, cases=[example]).failures

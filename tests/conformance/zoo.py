@@ -3,7 +3,7 @@
 from functools import partial
 
 import numpy as np
-from scipy import linalg, special
+from scipy import linalg, special, stats
 from scipy.spatial import KDTree
 
 import exactclass as ec
@@ -378,7 +378,27 @@ FAULTY = {
     "labels-taken-for-indices": knn(choose=lambda self, merits: merits.argmax(axis=1) + self.classes_[0]),
 }
 
+
+class NaiveBayes(QDA):
+    """It multiplies the features' densities, where it should add their logs."""
+
+    def __init__(self, diagonal=False):
+        super().__init__()
+        self.diagonal = diagonal
+
+    def scores(self, X):
+        if not self.diagonal:
+            return super().scores(X)
+        densities = [stats.norm.pdf(self.convert(X), rows.mean(0), rows.std(0)).prod(1) for rows in self.groups]
+        return np.log(np.transpose(densities) * self.pi)
+
+
+FAULTY["naive-bayes-underflows"] = NaiveBayes
+
 FAULTY_IN_VALUES_ONLY = {
+    "doubled-log-odds": lda(
+        predict_proba=lambda self, X: special.softmax(self.scores(X) * (2 if len(self.means) == 2 else 1), axis=1)
+    ),
     "relative-jitter": lda(regularised=lambda self, C: LDA.regularised(self, C) * (1 + 1e-9 * np.eye(len(C)))),
     "naive-softmax": lda(predict_proba=naive_posterior),
     "log-of-posterior": lda(predict_log_proba=lambda self, X: np.log(self.predict_proba(X))),
@@ -451,7 +471,27 @@ def ascending_pca(covariance, kind="pca"):
     return ec.whitening_matrix(covariance, "pca")[::-1]
 
 
+def log_density(queries, mean, C, constant=2 * np.pi, log_det=lambda C: np.linalg.slogdet(C)[1]):
+    return -(by_cholesky(np.asarray(queries), mean, C, float) ** 2 + log_det(C) + len(C) * np.log(constant)) / 2
+
+
+def expanded_distances(queries, X):
+    return np.sqrt(expanded(variant(KNN, X=np.asarray(X, float)), np.asarray(queries, float)))
+
+
+def cosine_in_the_datas_type(queries, X, metric="euclidean"):
+    if metric != "cosine" or np.asarray(X).dtype != np.float32:
+        return distances(queries, X, metric)
+    return 1 - queries @ X.T / np.sqrt(np.outer((queries**2).sum(1), (X**2).sum(1)))
+
+
+def float32_covariance(X):
+    gaps = np.float32(X) - np.float32(X).mean(axis=0, dtype=float).astype(np.float32)
+    return np.float32(np.float64(gaps).T @ gaps / (len(X) - 1))
+
+
 SOUND_FUNCTIONS = {
+    "density": ("density", lambda queries, mean, C: log_density(queries, mean, C)),
     "mean": ("mean", lambda X, weights=None: np.average(np.asarray(X, float), axis=0, weights=weights)),
     "distances": ("distances", lambda queries, X, metric="euclidean": distances(queries, X, metric)),
     "float32-distances": (
@@ -461,7 +501,7 @@ SOUND_FUNCTIONS = {
     "search": ("neighbours", searching()),
     "float32-search": ("neighbours", searching(dtype=np.float32)),
     "two-pass": ("covariance", lambda X: covariance(X)),
-    "float32-covariance": ("covariance", lambda X: centred(X, np.float32).T @ centred(X, np.float32) / (len(X) - 1)),
+    "float32-covariance": ("covariance", float32_covariance),
     "explicit-inverse": ("mahalanobis", lambda X, mean, C: quadratic(X, mean, np.linalg.inv(C))),
     "float32-root": ("mahalanobis", lambda X, mean, C: by_cholesky(X, mean, C, np.float32)),
     "zca-cor": ("whitening", zca_cor),
@@ -470,6 +510,12 @@ SOUND_FUNCTIONS = {
 }
 
 FAULTY_FUNCTIONS = {
+    "no-constant": ("density", partial(log_density, constant=1)),
+    "determinant-before-its-log": ("density", partial(log_density, log_det=lambda C: np.log(np.linalg.det(C)))),
+    "expanded-distances": ("distances", expanded_distances),
+    "product-of-squared-lengths": ("distances", cosine_in_the_datas_type),
+    "float32-accumulator": ("covariance", lambda X: (gaps := np.asarray(X - X.mean(0), float)).T @ gaps / len(X)),
+    "second-batch-of-results": ("neighbours", searching(listed=lambda far, k: far.argsort(1)[:, np.arange(k) % 8192])),
     "unsorted-neighbours": ("neighbours", searching(listed=lambda far, k: np.sort(np.argsort(far, axis=1)[:, :k]))),
     "one-neighbour-repeated": ("neighbours", searching(listed=lambda far, k: far.argmin(axis=1)[:, None].repeat(k, 1))),
     "prunes-too-much": ("neighbours", pruning_too_much),

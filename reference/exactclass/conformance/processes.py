@@ -14,18 +14,35 @@ from ..errors import InputError
 GRACE_SECONDS = 1
 _ERROR_BYTES_KEPT = 2**11
 # The warden's input ends when we close it, and also when we are ended by any signal. It then ends the whole tree.
-_WARDEN = """
+_WARDEN_ON_POSIX = """
 import os, signal, sys
 sys.stdin.read()
-os.system(f"taskkill /F /T /PID {sys.argv[1]}") if os.name == "nt" else os.killpg(int(sys.argv[1]), signal.SIGKILL)
+os.killpg(int(sys.argv[1]), signal.SIGKILL)
 """
+# On Windows a job object holds the tree, even after its root has exited. The process is started suspended, so that it
+# has no children before it is in the job. It is also ended by itself, in case the job did not take it.
+_WARDEN_ON_WINDOWS = """
+import ctypes, sys
+kernel, TERMINATE, SET_QUOTA, SUSPEND_RESUME = ctypes.windll.kernel32, 0x1, 0x100, 0x800
+process = kernel.OpenProcess(TERMINATE | SET_QUOTA | SUSPEND_RESUME, False, int(sys.argv[1]))
+job = kernel.CreateJobObjectW(None, None)
+kernel.AssignProcessToJobObject(job, process)
+ctypes.windll.ntdll.NtResumeProcess(process)
+sys.stdin.read()
+kernel.TerminateJobObject(job, 1)
+kernel.TerminateProcess(process, 1)
+"""
+if sys.platform == "win32":
+    _WARDEN, _OWN_GROUP, _SUSPENDED = _WARDEN_ON_WINDOWS, subprocess.CREATE_NEW_PROCESS_GROUP, 0x4  # CREATE_SUSPENDED
+else:
+    _WARDEN, _OWN_GROUP, _SUSPENDED = _WARDEN_ON_POSIX, 0, 0
 
 
-def _started(command: Sequence[str], output: int, errors: int | None) -> Any:
+def _started(command: Sequence[str], output: int, errors: int | None, flags: int = 0) -> Any:
     """Start a command in a group of its own, which a signal to ours does not reach."""
-    on_windows = getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)
+    flags |= _OWN_GROUP
     return subprocess.Popen(
-        command, stdin=subprocess.PIPE, stdout=output, stderr=errors, start_new_session=True, creationflags=on_windows
+        command, stdin=subprocess.PIPE, stdout=output, stderr=errors, start_new_session=True, creationflags=flags
     )
 
 
@@ -44,7 +61,7 @@ class Process:
 
     def __init__(self, command: Sequence[str], keeps_errors: bool) -> None:
         try:
-            self._process = _started(command, subprocess.PIPE, subprocess.PIPE if keeps_errors else None)
+            self._process = _started(command, subprocess.PIPE, subprocess.PIPE if keeps_errors else None, _SUSPENDED)
         except OSError as error:
             raise InputError(f"cannot run {command[0]}: {error.strerror}") from None
         warden = [sys.executable, "-I", "-S", "-c", _WARDEN, str(self._process.pid)]
