@@ -8,6 +8,7 @@ from exactclass.engine.balls.expansion import Expansion
 from exactclass.engine.balls.float_ball import FloatBall
 from exactclass.engine.balls.floating import Floating
 from exactclass.engine.gaussian import cholesky, filters, moments
+from exactclass.engine.gaussian.scores import Linear
 from exactclass.engine.gaussian.whitener import Refinement, Whitener
 from exactclass.engine.neighbours import embeddings, kernels, margins
 from exactclass.engine.neighbours.norms import Norm
@@ -64,13 +65,15 @@ WEAKENED = [
     ("float-moments", moments._of_differences, " * np.sqrt(count)", ""),
     ("float-moments", moments._of_differences, "gamma(2)", "gamma(1)"),
     ("verified-whitening", cholesky.norm_bits, ".max(), 0", ".max() + 1, 0"),
-    ("verified-whitening", cholesky._in_floats, "(lower), bits)", "(lower), bits + 1)"),
+    ("verified-whitening", cholesky.Cholesky._in_floats, "(lower, bits)", "(lower, bits + 1)"),
+    ("verified-whitening", cholesky.Cholesky._in_floats, "_excess(lower, FIRST)", "_excess(lower, FIRST).midpoint()"),
     ("verified-whitening", cholesky._improved, " - step.T", " - step"),
     ("verified-whitening", cholesky._improved, "known < 1", "known < 0"),
     ("whitener-solves", Whitener.squared_distances, "1 - self.excess_bits", "-self.excess_bits"),
     ("whitener-solves", Whitener.solve, ".blurred(1 - self.excess_bits)", ""),
     ("whitener-determinant", cholesky.Factor.log_det, "1 - self.bits", "-self.bits"),
     ("refined-solves", Refinement.solve, "guess + step.midpoint()", "guess + step"),
+    ("scores-by-residuals", Linear._by_residuals, " + weights.dot(residuals)", ""),
     ("mapped-points", embeddings._Mapped.of_rows, "moved.extent.radius + ", ""),
     ("whitened-points", embeddings.Whitened.__init__, "1 - min", "-min"),
     ("unit-vectors", embeddings.Directions._images, "2 * (1 + rounding)", "2"),

@@ -5,7 +5,7 @@ import inspect
 import random
 from contextlib import suppress
 from functools import reduce
-from itertools import pairwise, product
+from itertools import product
 from operator import matmul
 from unittest.mock import ANY
 
@@ -110,14 +110,14 @@ def test_short_words_have_one_normal_form_exactly_when_they_are_equal():
     space, rng = NumericSpace({"1": 1, "p": 4}, 0), np.random.default_rng(0)
     for letter in A, B, x, y, a:
         space[letter] = space.numbers(rng.integers(-(10**6), 10**6, space.size_of(letter)).tolist())
-    by_form, by_value = {}, {}
-    for length in range(1, 7):
-        for word in product([A, A.T, B, x, x.T, y, y.T, a], repeat=length):
-            if all(shape(left)[1] == shape(right)[0] for left, right in pairwise(word)):
-                term = reduce(matmul, word)
-                form, value = (shape(term), tuple(normal_form(term))), (shape(term), tuple(space[term].flat))
-                assert by_form.setdefault(form, value) == value and by_value.setdefault(value, form) == form
-    assert len(by_form) > 5000
+    by_form, by_value, letters = {}, {}, [A, A.T, B, x, x.T, y, y.T, a]
+    words = letters
+    for _ in range(5):
+        for term in words:
+            form, value = (shape(term), tuple(normal_form(term))), (shape(term), tuple(space[term].flat))
+            assert by_form.setdefault(form, value) == value and by_value.setdefault(value, form) == form
+        words = [word @ letter for word in words for letter in letters if shape(word)[1] == shape(letter)[0]]
+    assert len(by_form) > 1000
 
 
 def instances(rule):

@@ -67,7 +67,9 @@ def whitened_points(argument: Argument) -> None:
     images = Block.unknown(variable(), shape=(width, 1))
     rows: Any = SimpleNamespace(width=width)
     for bits in range(1, 100):
-        covariance: Any = SimpleNamespace(whitener=lambda _, bits=bits: SimpleNamespace(parts=["W"], excess_bits=bits))
+        covariance: Any = SimpleNamespace(
+            whitener=lambda _, bits=bits: SimpleNamespace(scales=None, matrix="W", excess_bits=bits)
+        )
         frame: Any = SimpleNamespace(vectors=lambda rows: None)
         same = SimpleNamespace(of=lambda matrix: matrix)
         with standing_in(enclose=lambda ball, _: ball, FloatBall=same, Affine=SimpleNamespace(of=lambda *parts: parts)):

@@ -10,8 +10,10 @@ from typing import Any
 
 import numpy as np
 
+from exactclass.engine.balls import FLOAT
 from exactclass.engine.gaussian import cholesky
-from exactclass.engine.gaussian.cholesky import Factor, norm_bits
+from exactclass.engine.gaussian.cholesky import Cholesky, Factor, norm_bits
+from exactclass.engine.gaussian.scores import Linear
 from exactclass.engine.gaussian.whitener import Refinement, Whitener
 from exactclass.exact.number import Undecided
 
@@ -98,11 +100,30 @@ class _Matrix:
     def __mul__(self, other: object) -> "_Matrix":
         return _Matrix()
 
+    def __truediv__(self, other: int) -> "_Matrix":
+        return _Matrix(self.term / other)
+
+    def dot(self, other: "_Matrix") -> "_Matrix":
+        return other.T @ self
+
+    def scaled(self, scales: "_Matrix") -> "_Matrix":
+        return scales @ self
+
     def identity(self) -> "_Matrix":
         return _Matrix(self.term.identity())
 
     def shortened(self, bits: int) -> "_Matrix":
         return self
+
+    def constant(self, other: "_Matrix") -> "_Matrix":
+        return other
+
+    def sizes(self) -> Any:
+        """Sizes and accuracy only choose a working precision."""
+        return np.zeros(1)
+
+    def accuracy(self) -> float:
+        return np.inf
 
     @cached_property
     def mid(self) -> "_Matrix":
@@ -118,33 +139,37 @@ class _Matrix:
         return not normal_form(self.term - term)
 
 
-def _verifies(argument: Argument, method: Any, sizes: list[int]) -> None:
-    """Run a way to find a factor, while `norm_bits` gives these numbers in turn."""
-    W, Σ, measured = _Matrix(), _Matrix(), list[tuple[_Matrix, int]]()
+def _verifies(argument: Argument, sizes: tuple[int, ...], bits: int) -> None:
+    """Find a factor at a precision, while `norm_bits` gives these numbers in turn, and then enough."""
+    Σ, measured = _Matrix(), list[tuple[_Matrix, int]]()
 
     def bits_of(matrix: _Matrix) -> int:
-        measured.append((matrix, sizes[len(measured)]))
+        measured.append((matrix, [*sizes, 200][min(len(measured), len(sizes))]))
         return measured[-1][1]
 
-    balls = SimpleNamespace(of=lambda matrix: matrix)
-    stand_ins = {"_inverse_cholesky": lambda _: W, "FloatBall": balls, "enclose": lambda ball, bits: ball}
-    with standing_in(np=np, norm_bits=bits_of, **stand_ins), suppress(Undecided):
-        found = method(W, Σ, W @ Σ @ W.T - Σ.identity())
+    guesses = {name: lambda *_: _Matrix() for name in ("_inverse_cholesky", "_proposal")}
+    same = {"FloatBall": SimpleNamespace(of=lambda matrix: matrix), "enclose": lambda ball, bits: ball}
+    with standing_in(np=np, norm_bits=bits_of, **guesses, **same), suppress(Undecided):
+        enclosing: Any = lambda _: Σ  # noqa: E731
+        found: Any = Cholesky(enclosing, has_full_rank=True).at(bits)
         excess = (found.lower @ Σ @ found.lower.T - Σ.identity()).term
+        is_measured = any(its_bits == found.bits and E.equals(excess) for E, its_bits in measured)
         words = "the bits that are returned are at least 1, and are those of the excess of the W that is returned"
-        argument.claim(words, found.bits >= 1 and any(bits == found.bits and E.equals(excess) for E, bits in measured))
+        argument.claim(words, found.bits >= 1 and is_measured)
 
 
-@bound("The verified whitening", _EVERY_SIZE, norm_bits, cholesky._in_floats, cholesky._improved)
+@bound(
+    "The verified whitening",
+    _EVERY_SIZE,
+    *(norm_bits, Cholesky._in_floats, Cholesky._in_rounds, Cholesky._excess, Cholesky.at, cholesky._improved),
+)
 def verified_whitening(argument: Argument) -> None:
     """For any proposed W, and after any of Newton's steps, the excess E = WΣWᵀ − I is as small as is claimed."""
     argument.suppose("W and each step are any matrices, and Σ is any in its ball", BALLS_HOLD)
-    argument.suppose("the steps are followed once and twice, each from a W and its excess to the same")
+    argument.suppose("each of the first four excesses that are measured is large, small or smaller")
     _column_sums(argument)
-    for bits in 0, 30:
-        _verifies(argument, lambda W, Σ, E: cholesky._in_floats(Σ), [bits])
-    for sizes in [0], [200], [60, 200], [60, 0], [60, 50], [30, 60, 200]:
-        _verifies(argument, lambda W, Σ, E: cholesky._improved(W, E, 100), sizes)
+    for sizes, bits in itertools.product(itertools.product([0, 30, 60], repeat=4), [FLOAT, 100]):
+        _verifies(argument, sizes, bits)
 
 
 @dataclass(frozen=True, eq=False)
@@ -238,7 +263,40 @@ def _refines(argument: Argument, rounds: int) -> None:
             return np.inf
 
     rough = SimpleNamespace(solve=lambda residual: Step(residual.value / Σ), bits=53)
-    parts: Any = _Column(Σ), rough, Exponent(scale), _Column(v)
+    parts: Any = _Column(Σ), rough, Exponent(scale), FLOAT, _Column(v)
     with standing_in(enclose=lambda ball, bits: ball):
-        found: Any = Refinement(*parts[:3]).solve(parts[3])
+        found: Any = Refinement(*parts[:4]).solve(parts[4])
     argument.equal("the result holds 2^-e·Σ⁻¹·2^-e·v", found.value, v / scale / Σ / scale)
+
+
+@bound("LDA's scores from residuals", _EVERY_SIZE, Linear._by_residuals, Refinement.residual)
+def scores_by_residuals(argument: Argument) -> None:
+    """From any guess at the weights, LDA's second filter holds the score."""
+    argument.suppose("Σ is symmetric, and the solver and the weights hold Σ⁻¹x and Σ⁻¹μ", BALLS_HOLD)
+    # Each vector is Σ times another, so that no inverse is needed. The scales are a diagonal matrix.
+    half, scales, w, solution = (symbol(name, "p", columns) for name, columns in zip("ADwy", "pp11", strict=True))
+    balanced, scales, log_prior = half + half.T, scales + scales.T, symbol("log π")
+    Σ = scales @ balanced @ scales
+
+    class Vector(_Matrix):
+        @cached_property
+        def mid(self) -> _Matrix:
+            return _Matrix(symbol("guess", "p"))
+
+    class Solver(Refinement):
+        def solve(self, columns: Any) -> Any:
+            argument.claim("what is solved for is the query", columns.equals(Σ @ solution))
+            return _Matrix(solution)
+
+    parts: Any = _Matrix(balanced), None, _Matrix(scales), FLOAT
+    gaussians = SimpleNamespace(
+        covariances=[SimpleNamespace(solver=lambda *_: Solver(*parts))],
+        means_in=lambda *_: _Matrix(Σ @ w),
+        log_priors=lambda _: _Matrix(log_prior),
+    )
+    scorer: Any = SimpleNamespace(gaussians=gaussians, _coefficients=lambda *_: (Vector(w), None))
+    frame: Any = SimpleNamespace(exponents=None, columns=lambda *_: _Matrix(Σ @ solution))
+    with standing_in(enclose=lambda ball, bits: ball):
+        found: Any = Linear._by_residuals(scorer, frame, frame)
+    score = (Σ @ solution).T @ w - (Σ @ w).T @ w / 2 + log_prior
+    argument.claim("the result holds xᵀΣ⁻¹μ − ½μᵀΣ⁻¹μ + log π", found.equals(score))

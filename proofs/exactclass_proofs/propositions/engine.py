@@ -69,7 +69,7 @@ def nearest_places_every_row(run: Run) -> None:
     if are_exact:
         is_tied = [~first & ~second for first, second in zip(is_nearer, is_further, strict=True)]
         run.claim("with exact distances, both marks are exact", agree(nearer, is_nearer), agree(tied, is_tied))
-    if n <= min(q, 2) and not are_exact:
+    if n == q - 1 and not are_exact:
         found = Candidates(queries.of_each, np.arange(-2, q), *map(np.asarray, ends))
         kept = found.within(found.cut_offs(n, 2)).row
         run.claim("a row that a filter drops is further", *(is_further[i] for i in range(q) if i not in kept))
