@@ -31,7 +31,7 @@ _REACHED = {
         name: f"ec.{name}"
         for name in ("squared_euclidean", "squared_standardised", "squared_mahalanobis", "density", "log_density")
     }
-    | {"distance": "ec.mahalanobis"},
+    | {"distance": "ec.mahalanobis", "log_density_at": "ec.log_density"},
     "functions/test_against_numpy.py::test_whitenings": {
         "whitened": "ec.whiten",
         "mapped_covariance pca_whitening zca_whitening cholesky_whitening": "ec.whitening_matrix",
@@ -45,18 +45,19 @@ _REACHED = {
         "posterior": "LDA.predict_proba",
         "log_posterior": "LDA.predict_log_proba",
         "expected_costs": "LDA.expected_costs",
-        "lda_distance_form": "LDA.penalised_distances",
+        "lda_distance_form penalised_distance": "LDA.penalised_distances",
         "boundary": "LDA.boundary",
         "separation": "LDA.separation",
         "between_scatter": "LDA.fisher_directions",
-        "qda_score": "QDA.scores",
+        "qda_score quadratic_score": "QDA.scores",
     },
     "functions/test_against_numpy.py::test_neighbours": {
-        "inverse_distance_weight inverse_square_weight vote": "KNN.predict_proba"
+        "inverse_distance_weight inverse_square_weight": "KNN.predict_proba"
     },
     "models/test_against_oracle.py": {
         "minimum_distance_score": "MinimumDistance.scores",
-        "nearest_mean_coefficients": "MinimumDistance.predict",
+        "expanded_square cosine_from_products": "KNN.kneighbors",
+        "scatter_from_moments excess second_order_excess": "LDA.fit",
         "manhattan chebyshev cosine_distance negated_inner_product": "KNN(metric=…)",
         "with_epsilon": "LDA(epsilon=…)",
         "diagonal_part": "LDA(diagonal=True)",
@@ -65,7 +66,7 @@ _REACHED = {
     },
     "models/test_estimator_interface.py::test_lda_is_a_step_of_a_pipeline": {"fisher_coordinates": "LDA.transform"},
     "soak/forms.py::low_rank": {
-        "capacitance woodbury_solve woodbury_squared_distance low_rank_log_det": "QDA(ridge=…)",
+        "capacitance woodbury_correction": "QDA(ridge=…)",
     },
     "judging/test_fitted.py::test_functions": {"counted_weights": "ec.covariance"},
 }
