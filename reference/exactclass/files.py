@@ -39,6 +39,8 @@ def _status(path: Path) -> os.stat_result | None:
 
 def _stream_to(file: os.stat_result) -> TextIO | None:
     """Give standard output or standard error, if it goes to this file."""
+    if not file.st_ino:  # Windows numbers no pipe or device, so they would all look the same
+        return None
     for stream in filter(None, (sys.stdout, sys.stderr)):
         with suppress(OSError, ValueError):  # it is closed, or is in memory
             if os.path.samestat(file, os.fstat(stream.fileno())):

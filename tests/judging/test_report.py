@@ -104,3 +104,9 @@ def test_no_tolerance_is_named_beside_an_answer_that_is_inconclusive():
     report = ec.judge(model, [[0, 0], [1e9 + 400, 1e15]], probabilities=[0.5001, 0], precision="float32")
     assert report.verdicts.tolist() == ["imprecise", "inconclusive"]
     assert "atol" not in str(report) and "rounding alone could decide" in str(report)
+
+
+def test_an_error_that_is_only_bounded_is_not_given_as_measured():
+    queries = np.linspace(2, 4, 2000)[:, None]
+    report = ec.judge(LINE, queries, probabilities=expit(4 * (queries - 3)), atol=1e-6)
+    assert report.ok and "off by no more than" in str(report) and report.errors["probabilities"] < 1e-6

@@ -57,7 +57,10 @@ class Report:
 
     @property
     def errors(self) -> dict[str, float]:
-        """For each quantity, its largest absolute error. For decisions, the largest margin by which one loses."""
+        """For each quantity, its largest absolute error. For decisions, the largest margin by which one loses.
+
+        Where over 1,000 rows pass, this may be only an upper bound, and the text then says "no more than".
+        """
         return {name: self._trial.comparison(name).largest_error for name in self._answered}
 
     @property

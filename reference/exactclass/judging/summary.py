@@ -46,6 +46,12 @@ def in_words(size: float, measure: str) -> str:
     return measure.format(f"{size:.2g}" if size < 10 else f"{size:.3g}")
 
 
+def _largest_error(comparison: Comparison) -> str:
+    if comparison.are_bounds:
+        return f"no more than {in_words(rounded_up(comparison.largest_error), comparison.unit)}"
+    return f"up to {in_words(comparison.largest_error, comparison.unit)}"
+
+
 def differing_decisions(trial: Trial) -> dict[str, tuple[int, int]]:
     """Give for each kind of decision how many are not exactly right, and how many there are."""
     found = {}
@@ -75,8 +81,7 @@ def _error_words(trial: Trial) -> str:
         if comparisons[name].largest_error == np.inf and not np.isfinite(trial.answers[name].values).all():
             return f"some {title(name)} are not finite"
         if comparisons[name].largest_error or comparisons[name].unit != "{}":
-            size = in_words(comparisons[name].largest_error, comparisons[name].unit)
-            return f"the {title(name)} are off by up to {size}"
+            return f"the {title(name)} are off by {_largest_error(comparisons[name])}"
         return f"the {title(name) if len(values) == 1 or not worst.passes else 'values'} are correctly rounded"
     name = concerned[0]
     if name == "agreement":
@@ -167,7 +172,7 @@ def _tally(trial: Trial, name: str, comparison: Comparison) -> str:
         words = {"rounding": "right"}
         line = ", ".join(f"{count:,} {words.get(verdict, verdict)}" for verdict, count in found.items() if count)
     if error := comparison.largest_error:
-        line += f"; {'margins' if quantity.decisions else 'off by'} up to {in_words(error, comparison.unit)}"
+        line += f"; {'margins' if quantity.decisions else 'off by'} {_largest_error(comparison)}"
     if comparison.largest_share and comparison.measure not in ("{}", comparison.unit) and not quantity.decisions:
         line += f", and up to {in_words(comparison.largest_share, comparison.measure)}"
     if (

@@ -246,7 +246,7 @@ class _Comparer:
         self.errors, self._least_errors, self.shares = np.zeros(count), np.zeros(count), np.full(count, np.nan)
         # For a row that does not pass: its worst entry, and how far that could have been off.
         self._columns, self._allowed = np.zeros(count, dtype=np.intp), np.zeros(count)
-        self.doubt, self.wider_allowance = "", 0.0
+        self.doubt, self.wider_allowance, self.are_bounds = "", 0.0, False
 
     def run(self) -> None:
         atol, rtol = (amount / 4 for amount in self._tolerance.floats) if self._tolerance else (0, ROUGH)
@@ -257,7 +257,8 @@ class _Comparer:
             if len(places := np.flatnonzero(~has_passed.all(axis=1))):
                 self._grade(_Errors(self._answer, self._target, rows[places], 0, ROUGH), has_passed[places])
         contenders = np.flatnonzero(self.errors > 1.001 * np.fmax.reduce(self._least_errors))
-        if len(contenders) <= _MOST_ROWS_REFINED or self.verdicts.max() >= Verdict.INCONCLUSIVE:
+        self.are_bounds = len(contenders) > _MOST_ROWS_REFINED and self.verdicts.max() < Verdict.INCONCLUSIVE
+        if not self.are_bounds:
             for rows in in_blocks(contenders, self._width):
                 self._measure(_Errors(self._answer, self._target, rows))
 
@@ -380,4 +381,5 @@ def compare_values(
         are_nearest=comparer.are_nearest,
         doubt=comparer.doubt,
         wider_allowance=comparer.wider_allowance,
+        are_bounds=comparer.are_bounds,
     )

@@ -149,6 +149,8 @@ class Comparison:
         Why rows are inconclusive, if not because the input is beyond the precision.
     wider_allowance
         The largest allowance of a value that misses a tolerance which is tighter than that allowance, or else 0.
+    are_bounds
+        Whether `errors` are only upper bounds. That saves time in a long run that passes.
     facts
         Anything else that was measured, by name.
     """
@@ -164,6 +166,7 @@ class Comparison:
     are_nearest: Callable[[Array], Array] | None = None
     doubt: str = ""
     wider_allowance: float = 0
+    are_bounds: bool = False
     facts: Mapping[str, float] = field(default_factory=dict)
     recall: Recall | None = None
 
