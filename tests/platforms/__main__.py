@@ -75,7 +75,9 @@ PLATFORMS = {
         pytest_under_wine,
         [
             "tests/cli",
+            "tests/conformance/test_process_trees.py",
             "tests/conformance/test_protocol.py",
+            "tests/conformance/test_subjects.py",
             "tests/conformance/test_ways_in.py",
             "tests/conformance/test_edges.py",
             "tests/conformance/test_vectors.py",
