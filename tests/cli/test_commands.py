@@ -52,7 +52,7 @@ def test_a_wrong_row_is_shown_with_both_answers_and_the_margin(run):
 
 def test_a_convention_is_named_unless_pinned(run):
     answers = run(PREDICT + " --probabilities --unbiased", **FILES).out
-    assert "under the unbiased divisor" in run(JUDGE, answers=answers).out
+    assert "Conventions: the unbiased divisor" in run(JUDGE, answers=answers).out
     assert run(JUDGE + " --no-unbiased").status == 1
 
 

@@ -48,7 +48,9 @@ def test_no_resolution_is_claimed_for_a_case_that_did_not_run():
         return np.mean(X, axis=0) + (X.shape[1] > 1)
 
     report = ec.check(right_for_one_feature, "mean", run="core/one-feature")
-    assert report.ok and "In core/one-feature it would have seen" in str(report) and "ordinary" not in str(report)
+    assert (
+        report.ok and "In core/one-feature, this run would have caught" in str(report) and "ordinary" not in str(report)
+    )
 
 
 def test_what_a_fitted_covariance_holds_besides_is_named():
@@ -159,7 +161,7 @@ def test_finite_answers_are_not_called_infinite_where_the_true_distance_is_0():
     case = Case("neighbours", "core", "copies", "", rows, None, rows, {"k": 1})
     subject = subject_of(lambda X, queries, k: np.tile(np.arange(k), (len(queries), 1)))
     (cause,) = run_suite(subject, "neighbours", Plan(shrink=False), cases=[case]).causes
-    assert cause.size == "indices off by up to inf of the k-th distance"
+    assert cause.size == "indices off by up to inf times the k-th distance"
     assert ec.check(lambda X: X[0] * np.nan, "mean", run="core/correlated").causes[0].size == "values not finite"
 
 

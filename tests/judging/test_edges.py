@@ -61,7 +61,7 @@ def test_an_approximate_search_may_pad_similarities_and_is_promised_no_resolutio
     indices[0, 2], similarities[0, 2] = -1, -np.inf
     model = ec.Neighbours(3, metric="inner-product").fit(X)
     report = ec.judge(model, X, indices=indices, distances=similarities, min_recall=0.9)
-    assert report.ok and "would have seen" not in str(report)
+    assert report.ok and "would have caught" not in str(report)
 
 
 @pytest.mark.parametrize(("dtype", "error", "verdict"), [(np.float32, 0.5, "WRONG"), (float, 1e-11, "IMPRECISE")])
@@ -164,7 +164,7 @@ def test_a_fitted_lda_with_no_direction_is_judged_for_the_rest(classes):
 def test_an_error_is_called_a_share_of_what_it_was_measured_against():
     # The mean is off by all of its own size, and by a thousandth of the rows'.
     report = ec.judge(ec.mean, [[-0.999], [1.001]], values=[0.002])
-    assert "up to 0.001 of the feature's size" in str(report) and "digits" not in str(report)
+    assert "up to 0.001 times the feature's size" in str(report) and "digits" not in str(report)
 
 
 @pytest.mark.parametrize("weights", [[Decimal("0.5"), 0.5, 0], [10**400, 10**400, 1], [True, True, False]])
@@ -227,7 +227,7 @@ def test_indices_may_come_in_a_npy_file_whose_type_says_nothing_of_the_precision
 def test_float32_rows_in_a_npy_file_set_the_precision_of_a_function(run, tmp_path):
     np.save(tmp_path / "X", X.astype(np.float32))
     values = ",".join(map(repr, X.astype(np.float32).mean(axis=0).tolist()))
-    assert "Held to float32 rounding" in run("judge-function mean X.npy values.csv", values=values).out
+    assert "Allowed error: float32 rounding" in run("judge-function mean X.npy values.csv", values=values).out
 
 
 def test_named_variances_of_as_many_classes_as_features(run):

@@ -76,7 +76,7 @@ def test_input_beyond_the_precision_is_inconclusive_and_does_not_pass(model):
 def test_one_convention_has_to_explain_the_whole_run():
     model, unbiased = ec.LDA().fit(X, Y), ec.LDA(unbiased=True).fit(X, Y)
     report = ec.judge(model, X, probabilities=unbiased.predict_proba(X))
-    assert report.ok and report.options["unbiased"] and "under the unbiased divisor" in str(report)
+    assert report.ok and report.options["unbiased"] and "Conventions: the unbiased divisor" in str(report)
     assert not ec.judge(
         model, X, probabilities=np.vstack([unbiased.predict_proba(X[:75]), model.predict_proba(X[75:])])
     ).ok

@@ -19,7 +19,7 @@ ROWS, QUERIES = np.split(np.random.default_rng(0).normal(size=(330, 6)), [300])
         ([1, 0, 4], 1, "RIGHT"),
         ([0, 2, 1], 1, "not in order"),
         ([0, 2, 3], 2 / 3, "2 of 3 are right"),
-        ([0, 1, 5], 2 / 3, "1.5 of the k-th distance too far"),
+        ([0, 1, 5], 2 / 3, "1.5 times the k-th distance too far"),
         ([0, 0, 0], 1 / 3, "row 0 is repeated"),
         ([0, 1, 6], 2 / 3, "6 is no row"),
         ([0, 1, -1], 2 / 3, "-1 is no row"),
@@ -101,7 +101,8 @@ def test_the_order_of_a_list_is_reported_but_does_not_fail_a_recall():
     assert report.verdicts.tolist() == ["exact"] + ["approximate"] * 3
     assert report.recalls.tolist() == [1, 1, 2 / 3, 1 / 3]
     assert report.lines(first_row=1)[:2] == [
-        "RIGHT: the recall is 0.75; 3 of 4 lists of neighbours differ, and the largest margin is 4 in distance.",
+        "RIGHT: the recall is 0.75; 3 of 4 lists of neighbours differ, "
+        "and the worst is behind the right answer by 4 in distance.",
         "  Recall: 0.75. It is full for 2 of 4 queries. The worst is row 4, with 1 of 3. Lists out of order: 2.",
     ]
     facts = {"worst_query": {"row": 3, "recall": 1 / 3}, "full_recall": 0.5, "lists_out_of_order": 2}

@@ -31,8 +31,8 @@ def test_the_text():
     )
     assert report.lines(first_row=1, limit=None) == [
         "WRONG: 2 of 4 labels differ, and the probabilities are off by up to 0.13.",
-        "  Held to float64 rounding.",
-        "  labels: 2 exact, 2 wrong; margins up to 4 in score; in 2 of them all classes tie, so any label is right",
+        "  Allowed error: float64 rounding.",
+        "  labels: 2 exact, 2 wrong; behind by up to 4 in score; in 2 of them all classes tie, so any label is right",
         "  probabilities: 3 right, 1 wrong; off by up to 0.13; the last printed digit is allowed for",
         "  agreement: 3 right, 1 wrong; off by up to 0.96",
         "  row 3: answered 'c', should be 'a': that is not a class",
@@ -56,11 +56,11 @@ def test_only_the_worst_rows_are_shown():
 def test_the_text_of_a_run_that_is_imprecise_and_of_one_that_is_right():
     assert ec.judge(LINE, [[3]], probabilities=[0.5 + 2**-30]).lines()[:2] == [
         "IMPRECISE: the probabilities are off by up to 9.3e-10.",
-        "  What fails is still good to six digits. It would pass with atol=1e-09.",
+        "  Even the answers that fail have six correct digits. It would pass with atol=1e-09.",
     ]
     assert ec.judge(LINE, [[3]], probabilities=[0.5 + 2**-30], atol=1e-9).lines() == [
         "RIGHT: the probabilities are off by up to 9.3e-10.",
-        "  Held to atol=1e-09.",
+        "  Allowed error: atol=1e-09.",
     ]
 
 

@@ -18,7 +18,7 @@ def test_a_wrong_run_is_measured_under_the_convention_that_it_is_far_nearest_to(
     X, y, queries = [[0], [2], [4], [7], [9]], list("aabbb"), [[2.5], [3.0], [3.5]]
     theirs = ec.QDA(unbiased=True).fit(X, y).predict_proba(queries) + np.array([1e-8, -1e-8])
     text = str(ec.judge(ec.QDA().fit(X, y), queries, probabilities=theirs))
-    assert text.startswith("IMPRECISE") and "off by up to 1e-08" in text and "under the unbiased divisor" in text
+    assert text.startswith("IMPRECISE") and "off by up to 1e-08" in text and "Conventions: the unbiased divisor" in text
 
 
 def test_an_error_that_no_convention_changes_does_not_hide_the_nearest_one():
@@ -26,4 +26,4 @@ def test_an_error_that_no_convention_changes_does_not_hide_the_nearest_one():
     model = ec.QDA(unbiased=True).fit(X, y)
     theirs = model.predict_proba(queries) + np.array([1e-8, -1e-8])
     text = str(ec.judge(ec.QDA().fit(X, y), queries, probabilities=theirs, means=model.means_ + 1))
-    assert text.startswith("WRONG") and "off by up to 1e-08" in text and "under the unbiased divisor" in text
+    assert text.startswith("WRONG") and "off by up to 1e-08" in text and "Conventions: the unbiased divisor" in text

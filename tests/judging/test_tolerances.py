@@ -2,6 +2,7 @@
 
 from decimal import Decimal, localcontext
 from fractions import Fraction
+from itertools import combinations, permutations
 
 import numpy as np
 import pytest
@@ -90,6 +91,33 @@ def test_a_decision_passes_if_values_within_the_tolerance_would_give_it(title):
     assert ec.judge(model, queries, **answers, atol=least - HAIR).verdict == "WRONG"
 
 
+@pytest.mark.parametrize("seed", range(30))
+def test_votes_and_lists_against_a_trial_of_every_choice_of_neighbours(seed):
+    rng, k = np.random.default_rng(seed), 1 + seed % 4
+    rows, classes = rng.integers(-9, 10, 7), rng.permutation(7) % 3
+    atol, rtol = Fraction(seed % 5, 2), Fraction(seed % 3, 8)
+    lowest, highest = abs(rows) * (1 - rtol) - atol, abs(rows) * (1 + rtol) + atol
+
+    def may_lead(listed):
+        return all(lowest[each] <= highest[other] for each in listed for other in set(range(7)) - set(listed))
+
+    def passes(**answers):
+        model, (count,) = ec.KNN(k, metric="manhattan").fit(rows[:, None], classes), map(len, answers.values())
+        tolerances = {"atol": {"distances": atol}, "rtol": {"distances": rtol}}
+        report = ec.judge(model, [[0]] * count, **answers, **tolerances, pin=True)
+        return np.isin(report.verdicts, ["exact", "tolerated", "rounding"]).tolist()
+
+    def votes(listed):
+        return tuple(np.bincount(classes[list(listed)], minlength=3))
+
+    possible = {votes(each) for each in combinations(range(7), k) if may_lead(each)}
+    every = list(permutations(range(7), k))
+    assert passes(labels=[0, 1, 2]) == [any(each[label] == max(each) for each in possible) for label in range(3)]
+    assert passes(indices=every) == [all(may_lead(each[: end + 1]) for end in range(k)) for each in every]
+    counts = sorted(set(map(votes, every)))
+    assert passes(probabilities=np.divide(counts, k)) == [each in possible for each in counts]
+
+
 def test_printed_answers_may_have_too_few_digits_for_a_tolerance():
     def verdict(cell, atol):
         return ec.judge(LINE, [[3.25]], probabilities=[Decimal(cell)], atol=atol).verdict
@@ -103,3 +131,8 @@ def test_printed_answers_may_have_too_few_digits_for_a_tolerance():
 def test_bad_tolerances(name, amount):
     with pytest.raises(ec.InputError, match=name):
         ec.judge(LINE, [[3]], probabilities=[0.5], **{name: amount})
+
+
+def test_an_rtol_of_1_lets_a_value_be_0_and_no_further():
+    verdicts = [ec.judge(LINE, [[3.25]], log_probabilities=[each], rtol=1).ok for each in (0, HAIR)]
+    assert verdicts == [True, False]

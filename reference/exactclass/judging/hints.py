@@ -103,11 +103,15 @@ def passing_tolerances(trial: Trial) -> Mapping[str, float]:
             needed[name] = Tolerance(Fraction(f"{rounded_up(error):g}"))
     trial = trial.with_tolerances(needed)
     if not trial.passes:
-        # What is left are decisions, which follow the tolerance of the values that give them.
-        name = "distances" if isinstance(trial.question, NeighbourQuestion) else "labels"
-        amounts = [each for each in _POWERS_OF_TEN if each > needed.get(name, Tolerance()).atol]
-        atol = least_passing(lambda each: trial.with_tolerances({name: Tolerance(each)}).passes, amounts)
-        if atol is None:
+        # What is left are decisions. They follow their own tolerance, or that of the values that give them.
+        names = {"distances" if isinstance(trial.question, NeighbourQuestion) else "labels"}
+        names |= trial.standard.tolerances.keys() & {"indices"}
+        least = max(trial.standard.tolerances.get(name, Tolerance()).atol for name in names)
+
+        def passes(atol: Fraction) -> bool:
+            return trial.with_tolerances(dict.fromkeys(names, Tolerance(atol))).passes
+
+        if (atol := least_passing(passes, [each for each in _POWERS_OF_TEN if each > least])) is None:
             return {}
-        needed[name] = Tolerance(atol)
+        needed |= dict.fromkeys(sorted(names), Tolerance(atol))
     return {name: each.floats[0] for name, each in needed.items()}

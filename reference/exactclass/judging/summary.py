@@ -87,7 +87,7 @@ def _error_words(trial: Trial) -> str:
     if name == "agreement":
         return f"its own probabilities favour other labels by up to {comparisons[name].largest_error:.2g}"
     if error := comparisons[name].largest_error:
-        return f"the largest margin is {in_words(error, comparisons[name].unit)}"
+        return f"the worst is behind the right answer by {in_words(error, comparisons[name].unit)}"
     return ""
 
 
@@ -136,14 +136,14 @@ def standard_line(trial: Trial) -> str:
         held_to = next(iter(by_tolerance))
     else:
         held_to = "; ".join(f"{tolerance} in the {listed(names)}" for tolerance, names in by_tolerance.items())
-        held_to += f"; and otherwise to {rounding}" if others else ""
+        held_to += f"; and otherwise {rounding}" if others else ""
     if standard.min_recall is not None:
-        held_to += f", and a recall of {standard.min_recall:g}"
-    return f"Held to {held_to}, under {described(trial.convention)}." if trial.convention else f"Held to {held_to}."
+        held_to += f". Required recall: {standard.min_recall:g}"
+    return f"Allowed error: {held_to}." + (f" Conventions: {described(trial.convention)}." if trial.convention else "")
 
 
 def imprecision_line(trial: Trial, passing_atol: Mapping[str, float]) -> str:
-    line = f"What fails is still good to {_DIGITS[trial.standard.precision.digits]} digits."
+    line = f"Even the answers that fail have {_DIGITS[trial.standard.precision.digits]} correct digits."
     if not passing_atol:
         return line
     values = {name for name in trial.answers if not trial.quantities[name].decisions}
@@ -155,7 +155,7 @@ def imprecision_line(trial: Trial, passing_atol: Mapping[str, float]) -> str:
 def doubt_line(trial: Trial) -> str:
     """Say why some answers are inconclusive."""
     name, precision = trial.inconclusive[0], trial.standard.precision
-    beyond = f"are not exact, on input so far beyond {precision.name} that rounding alone could decide them"
+    beyond = f"are not exact, but the input is so hard for {precision.name} that rounding alone could decide them"
     return f"Some {title(name)} {trial.comparison(name).doubt or beyond}."
 
 
@@ -172,7 +172,7 @@ def _tally(trial: Trial, name: str, comparison: Comparison) -> str:
         words = {"rounding": "right"}
         line = ", ".join(f"{count:,} {words.get(verdict, verdict)}" for verdict, count in found.items() if count)
     if error := comparison.largest_error:
-        line += f"; {'margins' if quantity.decisions else 'off by'} {_largest_error(comparison)}"
+        line += f"; {'behind by' if quantity.decisions else 'off by'} {_largest_error(comparison)}"
     if comparison.largest_share and comparison.measure not in ("{}", comparison.unit) and not quantity.decisions:
         line += f", and up to {in_words(comparison.largest_share, comparison.measure)}"
     if (
@@ -207,14 +207,14 @@ def resolution_line(trial: Trial, where: str = "") -> str:
     """Say how small an error in the main quantity would have been seen. The other quantities are in the JSON."""
     values = [name for name, each in trial.quantities.items() if not each.decisions and not each.follows]
     if not values:
-        return "Decisions alone show an error only where it changes one, so hand in values too if you can."
+        return "An error is caught only if it changes a decision. Add probabilities or distances to catch smaller ones."
     name = values[0]
     comparison, rows = trial.comparison(name), _ROWS_OF_THE_RESOLUTION
     size = (comparison.resolution_measure or comparison.measure).format(f"{rounded_up(trial.resolution(name, rows)):g}")
     if len(comparison.verdicts) > rows:
         where = f"in the first {rows:,} rows"
-    start = f"{where[0].upper()}{where[1:]}, it" if where else "It"
-    return f"{start} would have seen any error in the {title(name)} above {size}."
+    start = f"{where[0].upper()}{where[1:]}, this run" if where else "This run"
+    return f"{start} would have caught any error in the {title(name)} above {size}."
 
 
 def mistakes(trial: Trial, name: str, limit: int | None = None) -> list[Mistake]:

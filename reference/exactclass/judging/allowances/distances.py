@@ -39,7 +39,7 @@ def has_squares(metric: Metric) -> bool:
 
 def measure(metric: Metric, under_a_norm: str) -> str:
     """Give words for an error as a share of its scale."""
-    return {"cosine": "{} in the cosine", "inner-product": "{} of ‖x‖‖z‖"}.get(metric.name, under_a_norm)
+    return {"cosine": "{} in the cosine", "inner-product": "{} times ‖x‖‖z‖"}.get(metric.name, under_a_norm)
 
 
 class DistanceErrors:

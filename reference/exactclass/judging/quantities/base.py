@@ -120,7 +120,7 @@ class Values(Quantity[Asked]):
 
     def measure(self, question: Asked) -> str:
         """Give words for an error as a share of the allowance's scale."""
-        return "{} of its size"
+        return "{} times the true value"
 
     def column_label(self, question: Asked, theirs: Array, index: tuple[int, ...]) -> object:
         """Name an entry within its row."""

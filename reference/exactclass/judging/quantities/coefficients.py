@@ -37,7 +37,7 @@ class Coefficients(UpToAnOffset[GaussianQuestion]):
         return question.decision_conventions()
 
     def measure(self, question: GaussianQuestion) -> str:
-        return "{} of a typical one"
+        return "{} times a typical value"
 
     def arranged(self, values: Any, question: GaussianQuestion) -> Array:
         count, *row = self.true_values(question).shape

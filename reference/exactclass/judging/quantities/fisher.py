@@ -73,7 +73,7 @@ class Coordinates(_AlongDirections):
     name, noun, methods = "coordinates", "coordinate", ("transform",)
 
     def measure(self, question: GaussianQuestion) -> str:
-        return "{} of the distance from the centre"
+        return "{} times the distance from the centre"
 
     def read(self, values: Any, question: GaussianQuestion) -> Answer:
         array, count = self._shaped(values, question, len(question.queries)), len(_spreads(question))

@@ -72,7 +72,7 @@ class MeanValues(FunctionValues):
     noun, functions = "mean", (estimation.mean,)
 
     def measure(self, question: FunctionQuestion) -> str:
-        return "{} of the feature's size"
+        return "{} times the feature's size"
 
     def arranged(self, values: Any, question: FunctionQuestion) -> Array:
         return super().arranged(by_names(values, self.name, feature_names(question.options["X"])), question)
@@ -87,7 +87,7 @@ class CovarianceValues(FunctionValues):
     noun, functions = "covariance", (estimation.covariance, estimation.pooled_covariance, estimation.regularised)
 
     def measure(self, question: FunctionQuestion) -> str:
-        return "{} of σᵢσⱼ"
+        return "{} times the product of the standard deviations"
 
     def conventions(self, question: FunctionQuestion) -> list[str]:
         names = question.among_options("unbiased", "pooling", "shrinkage")
@@ -115,7 +115,7 @@ class InverseValues(FunctionValues):
     noun, functions = "inverse", (estimation.pseudo_inverse,)
 
     def measure(self, question: FunctionQuestion) -> str:
-        return "{} of a typical entry"
+        return "{} times a typical entry"
 
     def allowance(
         self, question: FunctionQuestion, answers: Answers, precision: Precision, rows: Array, true: Array
@@ -185,7 +185,7 @@ class DistanceValues(FunctionValues):
     )
 
     def measure(self, question: FunctionQuestion) -> str:
-        return "{} of its size, or of a typical one"
+        return "{} times the true value (or a typical one, if larger)"
 
     def conventions(self, question: FunctionQuestion) -> list[str]:
         return ["squared"] if question.estimated_from is None else ["squared", "unbiased"]
@@ -210,7 +210,11 @@ class DensityValues(FunctionValues):
     noun, functions, has_a_row_for_each_query = "density", (distances.density, distances.log_density), True
 
     def measure(self, question: FunctionQuestion) -> str:
-        return "{} of its size" if question.function is distances.density else "{} of its size, or of 1"
+        return (
+            "{} times the true value"
+            if question.function is distances.density
+            else "{} times the true value (or 1, if larger)"
+        )
 
     def allowance(
         self, question: FunctionQuestion, answers: Answers, precision: Precision, rows: Array, true: Array
@@ -248,7 +252,7 @@ class DistanceMatrix(FunctionValues):
         return form_conventions(_between(question)[2])
 
     def measure(self, question: FunctionQuestion) -> str:
-        return measure(_between(question)[2], "{} of the row's typical distance")
+        return measure(_between(question)[2], "{} times the row's typical distance")
 
     def true_values(self, question: FunctionQuestion) -> TrueValues:
         return Form.of(question, _between(question)[2]).shifted(_result(question))
@@ -274,7 +278,7 @@ class MappedRows(FunctionValues):
     functions = (whitening.whiten, whitening.whitening_map)
 
     def measure(self, question: FunctionQuestion) -> str:
-        return "{} of the largest entry"
+        return "{} times the largest entry"
 
     def allowance(
         self, question: FunctionQuestion, answers: Answers, precision: Precision, rows: Array, true: Array

@@ -202,7 +202,7 @@ class HighestScores(GaussianLabels):
         return "score"
 
     def measure(self, question: GaussianQuestion) -> str:
-        return "{} of the score" if question.scores_are_distances else "{} in log-odds"
+        return "{} times the score" if question.scores_are_distances else "{} in log-odds"
 
     def margins(self, question: GaussianQuestion, rows: Array, labels: Array) -> Array:
         differences = question.truth.values("score_differences").enclose(rows, 0, ROUGH**2).mid
@@ -241,7 +241,7 @@ class LeastCosts(GaussianLabels):
         return "expected cost"
 
     def measure(self, question: GaussianQuestion) -> str:
-        return "{} of the range of costs"
+        return "{} times the range of costs"
 
     def margins(self, question: GaussianQuestion, rows: Array, labels: Array) -> Array:
         costs, true = _costs(question).astype(float), question.truth.values("probabilities").enclose(rows).mid

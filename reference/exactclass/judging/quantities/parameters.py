@@ -43,7 +43,7 @@ class Means(Values[GaussianQuestion]):
         return isinstance(question, GaussianQuestion)
 
     def measure(self, question: GaussianQuestion) -> str:
-        return "{} of the feature's size"
+        return "{} times the feature's size"
 
     def arranged(self, values: Any, question: GaussianQuestion) -> Array:
         return super().arranged(class_rows(values, question), question)
@@ -92,7 +92,7 @@ class Covariances(Values[GaussianQuestion]):
         return [name for name in question.decision_conventions() if name != "singular"]
 
     def measure(self, question: GaussianQuestion) -> str:
-        return "{} of σᵢσⱼ"
+        return "{} times the product of the standard deviations"
 
     def arranged(self, values: Any, question: GaussianQuestion) -> Array:
         count, width = question.truth.covariance_count, question.queries.width

@@ -44,7 +44,9 @@ class Scores(UpToAnOffset[GaussianQuestion], ClassColumns[GaussianQuestion]):
         return question.scoring_conventions()
 
     def measure(self, question: GaussianQuestion) -> str:
-        return "{} of the score" if question.scoring.scores_are_distances else "{} of the log-odds, or of 1"
+        return (
+            "{} times the score" if question.scoring.scores_are_distances else "{} times the log-odds (or 1, if larger)"
+        )
 
     def true_values(self, question: GaussianQuestion) -> TrueValues:
         return question.scoring.truth.values("scores")

@@ -67,7 +67,7 @@ def distance_errors(question: NeighbourQuestion, precision: Precision) -> Distan
 
 
 def distance_measure(question: NeighbourQuestion) -> str:
-    return measure(question.truth.metric, "{} of the k-th distance")
+    return measure(question.truth.metric, "{} times the k-th distance")
 
 
 @dataclass(frozen=True, eq=False)

@@ -241,7 +241,7 @@ class LogVoteShares(VoteShares):
     strictness = 1
 
     def measure(self, question: NeighbourQuestion) -> str:
-        return "{} of its size, or of 1"
+        return "{} times the true value (or 1, if larger)"
 
     def of_other_class(self, values: Array) -> None:
         """A log that is rounded to 0 says nothing of the other."""

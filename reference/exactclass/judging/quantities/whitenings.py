@@ -128,7 +128,7 @@ def _of_one_kind(question: FunctionQuestion, precision: Precision, answer: Answe
     true, angles = _turned_to(question, answer.values, precision)
     lengths = np.hypot.reduce(true, axis=0, initial=0)
     allowance = Allowance((2 * _allowance(question, precision) + angles[:, None]) * lengths, lengths)
-    return _Part("W", "{} of its column's length", answer, true, allowance)
+    return _Part("W", "{} times its column's length", answer, true, allowance)
 
 
 def _product(answer: Answer, values: Array, blur: float) -> Answer:
@@ -163,7 +163,7 @@ def _parts_of_rows(question: FunctionQuestion, precision: Precision, answer: Ans
     true = mapped + np.median(output - mapped, axis=0)
     return [
         _identity(question, precision, "the output's covariance", covariance),
-        _Part("the output", "{} of a whitened row's length, or of 1", on_one_map, true, allowance),
+        _Part("the output", "{} times a whitened row's length (or 1, if larger)", on_one_map, true, allowance),
     ]
 
 
@@ -249,7 +249,7 @@ class HalfLengths(FunctionValues):
     noun, functions = "half_lengths", (contour,)
 
     def measure(self, question: FunctionQuestion) -> str:
-        return "{} of the longest"
+        return "{} times the longest axis"
 
     def arranged(self, values: Any, question: FunctionQuestion) -> Array:
         return super().arranged(values.half_lengths if isinstance(values, Contour) else values, question)
