@@ -216,8 +216,10 @@ class _Errors:
         for side in (-1, 1) if len(places) else ():
             slopes, constants = side - signs * np.array(tolerance.rtol), -side * theirs - tolerance.atol
             # With weights of ±1, a sum that holds a logarithm still has a closed form.
-            weights, sizes = np.sign(slopes)[:, None], np.where(slopes == 0, 1, abs(slopes))
-            is_within &= values.signs(rows, columns[:, None], weights, constants / sizes) <= 0
+            excess, asked = np.sign(constants), np.flatnonzero(slopes)
+            weights, scaled = np.sign(slopes[asked, None]), constants[asked] / abs(slopes[asked])
+            excess[asked] = values.signs(rows[asked], columns[asked, None], weights, scaled)
+            is_within &= excess <= 0
         return is_within
 
 
