@@ -54,3 +54,22 @@ def test_few_rows_that_are_all_the_same():
     with pytest.raises(ec.SingularCovarianceError, match="rank 0 of 8"):
         ec.LDA().fit(X, y)
     assert ec.QDA(singular="pseudo-inverse").fit(X, y).predict_proba(X[:1] + 1).tolist() == [[0.5, 0.5]]
+
+
+@pytest.mark.parametrize("model", [ec.LDA, ec.QDA])
+def test_few_standardised_rows_give_the_distances_of_the_pseudo_inverse(model):
+    """No feature has to be scaled here, and that must not change the shape of any matrix."""
+    X, y = np.random.default_rng(0).normal(size=(8, 12)), np.arange(8) % 2
+    for k in 0, 1:
+        X[y == k] = (X[y == k] - X[y == k].mean(axis=0)) / X[y == k].std(axis=0) + k
+    own = [np.cov(X[y == k].T, bias=True) for k in (0, 1)]
+    inverses = [np.linalg.pinv(each if model is ec.QDA else sum(own) / 2, rcond=1e-10) for each in own]
+    expected = np.column_stack([((X + 1 - k) @ inverses[k] * (X + 1 - k)).sum(axis=1) for k in (0, 1)])
+    fitted = model(singular="pseudo-inverse").fit(X, y)
+    assert np.allclose(fitted.squared_distances(X + 1), expected)
+    assert fitted.admissible(X).any(axis=1).all()
+
+
+def test_a_wide_identity_in_16_bits_is_not_taken_for_singular():
+    point = np.eye(513)[:1]
+    assert ec.mahalanobis(point, np.zeros(513), np.eye(513, dtype=np.float16), singular="pseudo-inverse") == 1

@@ -117,7 +117,7 @@ def test_a_disguised_zero_rounds_to_zero_and_a_log_subtracts():
     assert str(nearest_float(sqrt(Fraction(8)) - 2 * sqrt(Fraction(2)))) == "0.0"
     assert nearest_float(1 - log(Fraction(2))) == 0.3068528194400547
     for beyond in lambda: log(Fraction(2)) * 3, lambda: sqrt(sqrt(Fraction(2))), lambda: sqrt(1 + exp(Fraction(1))):
-        with pytest.raises(TypeError, match="no closed form"):
+        with pytest.raises((TypeError, LimitError), match="no closed form"):
             beyond()
 
 

@@ -136,3 +136,32 @@ def test_bad_tolerances(name, amount):
 def test_an_rtol_of_1_lets_a_value_be_0_and_no_further():
     verdicts = [ec.judge(LINE, [[3.25]], log_probabilities=[each], rtol=1).ok for each in (0, HAIR)]
     assert verdicts == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("model", "query", "answer"),
+    [
+        (ec.MinimumDistance().fit([[0], [1e-199]], [0, 1]), 1e-200, {"labels": [1]}),
+        (ec.Neighbours(1, metric="inner-product").fit([[1e-170], [1e-169]]), 1e-170, {"indices": [[0]]}),
+        (ec.Neighbours(1, metric="inner-product").fit([[1e160], [1e161]]), 1e160, {"indices": [[0]]}),
+        (ec.LDA.from_parameters([[0], [40], [80]], [[1]], costs=[[0, 0, 1], [1, 0, 1], [1, 1, 0]]), 0, {"labels": [0]}),
+    ],
+)
+@pytest.mark.parametrize("tolerance", [{"atol": 0}, {"rtol": 1e-3}])
+def test_a_decision_is_held_to_a_tolerance_beyond_the_range_of_floats(model, query, answer, tolerance):
+    assert not ec.judge(model, [[query]], **answer, **tolerance).ok
+
+
+def test_a_wrong_label_beside_a_tie_of_large_distances():
+    model = ec.MinimumDistance().fit([[0], [2000], [10000]], [0, 1, 2])
+    assert ec.judge(model, [[1000]], labels=[2]).verdict == "WRONG"
+
+
+def test_a_logarithm_on_the_edge_of_a_relative_tolerance_of_1():
+    model = ec.KNN(3).fit([[0], [1], [2], [9]], [0, 0, 1, 1])
+    assert ec.judge(model, [[0]], log_probabilities=[[0.0, -1.0]], rtol=1).ok
+
+
+def test_a_graph_is_judged_under_a_pinned_convention():
+    model = ec.KNN(1).fit([[0], [1], [3], [7]], [0, 0, 1, 1])
+    assert ec.judge(model, indices=[[1], [0], [1], [2]], pin={"ties": "all"}).ok

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import TypeAlias
 
+from ..errors import LimitError
 from .signs import Terms, rational_root, sign_of_sum
 
 Real: TypeAlias = "int | Fraction | ClosedForm"
@@ -104,11 +105,11 @@ class Logarithm(ClosedForm):
     def __mul__(self, other: Real) -> Real:
         if other < 0:
             return log(reciprocal(self.argument)) * -other
-        if other == 1:
-            return self
+        if other == 0 or other == 1:
+            return self if other else _ZERO
         if other * 2 == 1:
             return log(sqrt(self.argument))
-        raise TypeError(f"no closed form is kept for a logarithm times {other}")
+        raise LimitError(f"this needs the exact value of a logarithm times {other}, for which no closed form is kept")
 
     def sign(self) -> int:
         return sign(self.argument - 1)
@@ -169,8 +170,10 @@ def reciprocal(value: Real) -> Real:
 
 
 def log(value: Real) -> Real:
-    """Take the log of a positive number."""
-    return Logarithm(value) if isinstance(value, ClosedForm) or value != 1 else _ZERO
+    """Take the log of a positive number. That of exp(q) is the rational q."""
+    top, bottom = _terms(value)
+    (q, a), c = next(iter(top.items()))
+    return q if len(top) == 1 and a == 1 and c == 1 and bottom == _UNIT else Logarithm(value)
 
 
 def exp(value: Real) -> Real:

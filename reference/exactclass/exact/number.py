@@ -184,7 +184,7 @@ class Number(Entries):
         raise Undecided  # exact numbers have no form for it
 
     def scaled(self, exponents: Array | int) -> Self:
-        """Multiply by 2^exponents."""
+        """Multiply by 2^exponents, which broadcast as any factor does."""
         powers = np.frompyfunc(lambda exponent: Fraction(2) ** int(exponent), 1, 1)(np.atleast_2d(exponents))
         return self * np.asarray(powers)
 

@@ -43,8 +43,8 @@ def nearest_quotients(numerators: Array, denominator: int) -> Array:
 def nearest_root(square: Fraction) -> float:
     """Round a square root.
 
-    Times 2^bits, a root that is not 0 is above 2^64, where all floats and the points halfway between them are whole
-    numbers. So a root that is not whole rounds as the point midway between its floor and its ceiling does.
+    Scale the root to above 2^64. Every boundary of rounding is then a whole number. So if the root is not whole, its
+    floor plus 1/2 rounds as it does.
     """
     bits = 65 + square.denominator.bit_length() // 2
     scaled = square.numerator << 2 * bits

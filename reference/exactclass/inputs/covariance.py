@@ -72,6 +72,7 @@ def given(values: Any, name: str, size: int | None, estimator: Estimator, remedy
     # Rounding moves each correlation by up to u, and so an eigenvalue by up to pu. As much again, three times over, is
     # for the arithmetic that made the matrix.
     noise = 4 * matrix.shape[0] * Fraction(0 if estimator.singular == "raise" else numbers.unit_of(values))
+    noise = min(noise, Fraction(1, 4))  # or a wide identity in 16 bits would count as singular
     with refusing(name, remedy):
         try:
             covariance = engine.given(regularised, estimator.singular)

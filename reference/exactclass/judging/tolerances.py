@@ -45,13 +45,13 @@ class Tolerance:
         mid, radius = (np.take_along_axis(each, columns, axis=1) for each in values.enclose(rows))
         floats, reach = weights.astype(float), self.at(mid)
         excess = (floats * mid - abs(floats) * reach).sum(axis=1)
-        doubt = (abs(floats) * (self.at(radius) - self.floats[0] + radius + FLOAT_MARGIN * (abs(mid) + reach))).sum(
-            axis=1
-        )
+        # A value or a product may have underflowed. If one overflowed, the doubt is not finite.
+        errors = self.at(radius) - self.floats[0] + radius + FLOAT_MARGIN * (abs(mid) + reach) + sys.float_info.min
+        doubt = (abs(floats) * errors + sys.float_info.min).sum(axis=1)
         could = np.asarray(excess <= 0)
-        if len(edge := np.flatnonzero((abs(excess) <= doubt * columns.shape[1]) & np.isfinite(doubt))):
+        if len(edge := np.flatnonzero(~(abs(excess) > doubt * columns.shape[1]))):
             own: Array = weights[edge].astype(object)
-            slopes = own - abs(own) * np.array(self.rtol) * np.sign(mid[edge]).astype(int)
+            slopes = own - abs(own) * np.array(self.rtol) * _signs(values, rows[edge], columns[edge], mid[edge])
             could[edge] = values.signs(rows[edge], columns[edge], slopes, -self.atol * abs(own).sum(axis=1)) <= 0
         return could
 
@@ -60,6 +60,14 @@ class Tolerance:
 
     def __str__(self) -> str:
         return " and ".join(f"{name}={amount:g}" for name, amount in self.as_dict().items() if amount) or "atol=0"
+
+
+def _signs(values: TrueValues, rows: Array, columns: Array, nearest: Array) -> Array:
+    """Give the signs of some values. Their nearest floats show them, unless those are 0."""
+    signs, (lists, places) = np.sign(nearest).astype(int), np.nonzero(nearest == 0)
+    ones = np.ones((len(lists), 1), dtype=object)
+    signs[lists, places] = values.signs(rows[lists], columns[lists, places, None], ones, 0 * ones[:, 0])
+    return signs
 
 
 def tolerances_of(atol: Any, rtol: Any, judged: Collection[str], known: Collection[str]) -> dict[str, Tolerance]:

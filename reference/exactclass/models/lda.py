@@ -136,9 +136,8 @@ class LDA(Discriminant):
         >>> LDA.from_parameters([[0, 0], [3, 0]], [[2, 1], [1, 2]]).boundary(1, 0)
         (array([ 2., -1.]), -3.0)
         """
-        column = linear.coefficients(self._gaussians, np.array([self._index(first)]), self._index(second)).rounded()[
-            :, 0
-        ]
+        difference = linear.coefficients(self._gaussians, np.array([self._index(first)]), rival=self._index(second))
+        column = difference.rounded()[:, 0]
         return column[1:], float(column[0])
 
     def separation(self, first: Any, second: Any, kind: str = "pca") -> Array:

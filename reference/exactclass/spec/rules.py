@@ -32,7 +32,8 @@ def nearest(distances: Sequence[Real], k: int) -> tuple[list[int], list[int]]:
 def choices_of_voters(distances: Sequence[Real], labels: Sequence[Label], k: int, ties: str) -> Iterator[list[int]]:
     """Yield the right lists of neighbours: all rows nearer than the k-th, and some or all of those that are as far.
 
-    Tied rows of one class vote alike. So of the lists that take equally many from each class, one stands for all.
+    Tied rows of one class vote alike. So only the number taken from each class matters, and one list is given for each
+    set of such numbers.
     """
     nearer, tied = nearest(distances, k)
     places = len(tied) if ties == "all" else k - len(nearer)

@@ -75,7 +75,7 @@ class Floating(Ball):
         return self.widened(times_power_of_two(self.magnitude().max(axis=-2, keepdims=True, initial=0), exponent))
 
     def scaled(self, exponents: Array | int) -> Self:
-        if not np.any(exponents):
+        if not np.any(exponents) and np.broadcast_shapes(self.shape, np.shape(exponents)) == self.shape:
             return self
         terms = (times_power_of_two(term, exponents) for term in self.terms)
         return self.with_parts(*terms, raised(times_power_of_two(unrepeated(self.radius), exponents)))

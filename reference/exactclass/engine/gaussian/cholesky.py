@@ -74,23 +74,25 @@ class Cholesky:
         if (bits := norm_bits(excess)) >= _ROUGH_BITS:
             return Factor(lower, bits)
         # If W looks good and only the radii are too wide, more bits may prove it. For a singular Σ it seldom does.
-        if norm_bits(excess.midpoint()) >= _ROUGH_BITS and (factor := self._proved(lower, self._excess(lower, FIRST))):
+        if norm_bits(excess.midpoint()) >= _ROUGH_BITS and (
+            factor := self._factor_if_close(lower, self._excess(lower, FIRST))
+        ):
             return factor
         raise Undecided
 
     @staticmethod
-    def _proved(lower: Ball, excess: Ball) -> Factor | None:
+    def _factor_if_close(lower: Ball, excess: Ball) -> Factor | None:
         return _improved(excess.constant(lower), excess, FLOAT) if norm_bits(excess) >= _ROUGH_BITS else None
 
     def _in_rounds(self, lower: Ball) -> Factor:
         for _ in range(_MOST_ROUNDS):
             excess = self._excess(lower, FIRST)
-            if factor := self._proved(lower, excess):
+            if factor := self._factor_if_close(lower, excess):
                 return factor
             lower = excess.constant(lower)
             lower = (_proposal(excess + excess.identity(), lower) @ lower).midpoint()
             lower = lower.replaced(~np.tri(lower.shape[-1], dtype=bool), 0)
-        raise LimitError("the covariance has full rank, but its condition number is past the limit of about 1e900")
+        raise LimitError("the condition number of the covariance is past the limit of about 1e900")
 
     def _excess(self, lower: Ball, bits: int) -> Ball:
         """Enclose E to within 2^-bits. Much may cancel in it, so the working precision rises until it is that good."""
@@ -107,7 +109,7 @@ class Cholesky:
         raise Undecided
 
     def at(self, bits: int) -> Factor:
-        """Give a factor whose excess is below 2^-bits, or about that. At `FLOAT` it is the one that came first."""
+        """Aim at an excess below 2^-bits. The factor says what was reached. At `FLOAT` it is the first one."""
         if bits <= FLOAT:
             return self.rough
         self._spare_bits = max(self._spare_bits, self.rough.lower.bits - self.rough.bits)  # as many as were lost then

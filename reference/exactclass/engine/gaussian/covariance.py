@@ -62,10 +62,12 @@ class Given:
 
     @cached_property
     def idle(self) -> Array:
+        """Marks the features with a variance of 0."""
         return np.asarray(self.entries.zeros().all(axis=1, keepdims=True))[None]
 
     @cached_property
     def isolated(self) -> Array:
+        """Marks the features that have no covariance with any other."""
         return np.asarray((~self.entries.zeros()).sum(axis=1, keepdims=True)[None] <= 1)
 
 
@@ -293,7 +295,7 @@ def _exactly(source: Given, if_singular: str, may_try_floats: bool) -> Covarianc
     prepared = partial(Covariance, source, if_singular, exponents)
 
     if not source.is_diagonal:
-        # The diagonal is now below 4, so a larger entry shows a negative minor of order 2. The rest fit floats.
+        # The diagonal is now below 4, so a larger entry makes a 2 × 2 minor negative. Past this check, none overflows.
         if abs(balanced.numerators).max() > 4 * balanced.denominator:
             raise Indefinite
         if may_try_floats and (independent.all() or if_singular != "raise"):

@@ -46,9 +46,8 @@ def coefficients(gaussians: Gaussians, classes: Array, rival: int | None = None,
     def zeros(rows: Rows) -> Array:
         means = gaussians.means[:, classes[rows]] - (0 if rival is None else gaussians.means.column(rival))
         of_weights = covariance.source.idle[0] | (covariance.source.isolated[0] & means.zeros())
-        return np.asarray(np.vstack([np.zeros(means.shape[1], dtype=bool), of_weights]) | (classes[rows] == rival))[
-            part
-        ]
+        marks = np.vstack([np.zeros(means.shape[1], dtype=bool), of_weights]) | (classes[rows] == rival)
+        return np.asarray(marks[part])
 
     return Values((len(range(gaussians.width + 1)[part]), len(classes)), evaluate, zeros=zeros)
 

@@ -15,7 +15,7 @@ from . import filters
 from .parameters import Gaussians
 from .whitener import Refinement
 
-# Stands between `FLOAT` and the next precision for LDA's second filter, which is in floats too.
+# A tag for LDA's second filter, and no real precision: that filter works in floats too.
 _SECOND_FILTER: Precision = FLOAT + 1
 
 
@@ -71,7 +71,7 @@ class Linear(Scorer):
         return filters.Affine.of(weights.T[:, None], offsets[:, None])
 
     def _by_residuals(self, queries: Table, frame: Frame) -> Ball:
-        """Enclose the scores in floats, with a far smaller bound than the filter's, but p times its work for a query.
+        """Enclose the scores in floats, with a far smaller bound than the filter's, at a cost of p² for each query.
 
         For any guess y at Σ⁻¹μ, with the residual r = μ − Σy, the score is (x − μ/2)ᵀy + (Σ⁻¹x − Σ⁻¹μ/2)ᵀr + log π.
         The filter bounds Σ⁻¹r entry by entry, and so loses what cancels in Σ⁻¹x. That matters if Σ is ill-conditioned.

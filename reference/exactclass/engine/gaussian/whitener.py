@@ -19,7 +19,8 @@ from .cholesky import Cholesky, Enclosing
 class Whitener:
     """A stack of inverse covariances.
 
-    Each is a diagonal part S², a dense part Mᵀ(I + E)⁻¹M, or the first less the second.
+    Each is S² if the covariance is diagonal, S² − Mᵀ(I + E)⁻¹M if it is a diagonal plus low rank, and otherwise
+    Mᵀ(I + E)⁻¹M.
 
     Attributes
     ----------
@@ -106,12 +107,15 @@ class Refinement:
         return columns - (self.matrix @ guess.scaled(self.exponents)).scaled(self.exponents)
 
     def solve(self, columns: Number) -> Ball:
-        """Enclose Σ⁻¹v = y + Σ⁻¹(v − Σy), which holds for any guess y. Each round mends the guess by its residual."""
+        """Enclose Σ⁻¹v = y + Σ⁻¹(v − Σy), which holds for any guess y that is 0 in the idle features, as each step is.
+
+        Each round mends the guess by its residual.
+        """
         residual = self.matrix.constant(enclose(columns, self.bits).scaled(-self.exponents))
         guess, size = self.matrix.constant(0), inf
         while True:
             step = self.rough.solve(residual.shortened(self.rough.bits))
-            # Once a step is all radius, or hardly smaller than the last, another would gain nothing.
+            # Sizes are exponents. Stop once a step shrinks by 4 bits or fewer, or is within 4 times its radius.
             smaller = step.sizes().max()
             if not smaller < size - 4 or (size < inf and smaller <= 2 - step.accuracy()):
                 return enclose(guess + step, self.bits).scaled(-self.exponents)
@@ -121,7 +125,7 @@ class Refinement:
 def accuracy(bits: Precision, width: int) -> int:
     """Give the precision of the whiteners that go with that of a result, whose sums have so many terms.
 
-    Long integers serve for their range, so they make do with the whiteners that came before them.
+    `LONG` is there for overflow and underflow, not for accuracy, so it uses the whiteners of `SECOND` again.
     """
     return FLOAT if bits <= FLOAT else int(SECOND if bits == LONG else bits) + 2 * width.bit_length()
 

@@ -30,11 +30,11 @@ def nearest_list(index: Index, queries: Table, k: int, is_root: bool = True) -> 
 
 
 def nearest_others(index: Index, k: int) -> tuple[Array, Array]:
-    """Do the same for each training row, among all the rows but itself."""
+    """Give the distances and the positions of each training row's k nearest other rows."""
     copied = index.distinct.of_each_position()
     values, positions = (each[copied] for each in nearest_list(index, index.distinct.rows, k + 1))
     is_other = positions != np.arange(index.row_count)[:, None]
-    # A row that is not among its own k + 1 nearest has one too many.
+    # If a row is not in its own list, the last entry is dropped instead.
     is_other[:, -1] &= ~is_other.all(axis=1)
     return values[is_other].reshape(-1, k), positions[is_other].reshape(-1, k)
 

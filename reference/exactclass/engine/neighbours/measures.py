@@ -1,6 +1,7 @@
 """The value that a metric compares, for given pairs of a query and a row, at any precision.
 
-A metric of `spec.metrics` needs one entry in `MEASURES` to be served by the engine.
+Each metric of `spec.metrics` has an entry in `MEASURES`. It says how a pair is measured, and which of `embeddings` and
+`norms` the filters use.
 """
 
 from abc import ABC, abstractmethod

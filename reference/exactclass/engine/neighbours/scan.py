@@ -58,7 +58,7 @@ class Scan:
             yield from self._finer.candidates(queries, rest, k)
 
     def _pass(self, queries: Table, numbers: Array, k: int) -> tuple[Candidates, Array] | None:
-        """Keep the pairs below each query's cut-off, which falls each time that the rows seen have doubled.
+        """Keep the pairs below each query's cut-off, which is lowered after each of a few stages.
 
         Also mark the queries that are left to float64. Give None if there are too many pairs.
         """

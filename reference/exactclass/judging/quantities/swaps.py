@@ -190,7 +190,8 @@ class Leeway:
         if self.tolerance:
             question, form = self.lists.question, Form.of(self.lists.question, self.lists.question.truth.metric)
             sizes = abs(np.take_along_axis(self.lists.distances, further, 1)) + abs(upper) + form.shift
-            is_on_edge = ~is_no_swap & (abs(lower - upper) <= FLOAT_MARGIN * sizes) & np.isfinite(lower)
+            is_close = (abs(lower - upper) <= FLOAT_MARGIN * sizes) & np.isfinite(lower)
+            is_on_edge = ~is_no_swap & (is_close | ~(np.isfinite(lower) | np.isfinite(upper)))
             if is_on_edge.any():
                 lists, places = np.nonzero(is_on_edge)[0], np.column_stack([further[is_on_edge], nearer[is_on_edge]])
                 pairs = np.take_along_axis(self.lists.indices[lists], places, 1)

@@ -35,7 +35,10 @@ class ModelTruth(ABC):
 
     def refitted(self, options: Mapping[str, Any]) -> Self:
         """Give the answers of the same kind of model, on the same data, with some options changed."""
-        return type(self)(self._fitted_alike(type(self.model)(**{**self.options, **options})), self.queries)
+        return self._for_model(self._fitted_alike(type(self.model)(**{**self.options, **options})))
+
+    def _for_model(self, model: Model[Any]) -> Self:
+        return type(self)(model, self.queries)
 
     def _fitted_alike(self, model: Model[Any]) -> Model[Any]:
         training = self._fit.source()

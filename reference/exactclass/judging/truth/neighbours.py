@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -174,6 +174,9 @@ class GraphTruth(NeighbourTruth):
         assert isinstance(training, Training)
         super().__init__(model, training.rows)
         parameters.require(self.k < self.row_count, f"k is {self.k}, but each row has only {self.row_count - 1} others")
+
+    def _for_model(self, model: Model[Any]) -> Self:
+        return type(self)(model)
 
     @cached_property
     def _nearest(self) -> tuple[Array, Array]:

@@ -10,7 +10,7 @@ from ...engine.balls import EXACT, Precision
 from ...engine.neighbours.measures import Measure
 from ...engine.neighbours.pairs import Pairs
 from ...engine.refinement import Rows as Columns
-from ...engine.refinement import Values
+from ...engine.refinement import Values, settle
 from ...exact.ieee import quietly
 from ...exact.number import Array, Number
 from ...exact.rational import Rational
@@ -45,8 +45,7 @@ class TrueValues(Protocol):
     def signs(self, rows: Array, columns: Array, weights: Array, constants: Array) -> Array:
         """Give for each i the exact sign of constants[i] + Σ_j weights[i, j]·values[rows[i], columns[i, j]].
 
-        The weights and constants are `Fraction`s or integers, and columns count along the flattened row. A sum that
-        underflows counts as 0.
+        The weights and constants are `Fraction`s or integers, and columns count along the flattened row.
         """
 
 
@@ -91,15 +90,19 @@ class Lazy:
             self._is_enclosed[rows] = True
 
     def signs(self, rows: Array, columns: Array, weights: Array, constants: Array) -> Array:
+        signs = np.zeros(len(rows), dtype=int)
         if not len(rows):
-            return np.zeros(0)
+            return signs
         picked = self._picked(rows, columns)
 
-        def sums(part: Columns, bits: Precision) -> Number:
+        def attempt(part: Columns, bits: Precision) -> Array:
             terms = picked.at(part, bits) * Rational.of(weights[part].T)
-            return terms.total() + Rational.of(constants[None, part])
+            lower, upper = (end[0] for end in (terms.total() + Rational.of(constants[None, part])).bounds())
+            signs[part] = (lower > 0).astype(int) - (upper < 0)
+            return np.asarray((signs[part] != 0) | (bits == EXACT))
 
-        return np.asarray(np.sign(Values((1, len(rows)), sums, picked.row_entries, picked.precisions).rounded()[0]))
+        settle(np.ones(len(rows), dtype=bool), attempt, picked.precisions, picked.row_entries)
+        return signs
 
 
 def of_columns(shape: tuple[int, ...], describe: Callable[[Array], Values], has_filter: bool = False) -> TrueValues:
