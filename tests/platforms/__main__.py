@@ -20,8 +20,14 @@ REMEDIES = {
 
 
 def run(*command, **variables):
-    # The tests need no input, and Windows' Python does not start under Wine if its input is closed.
-    subprocess.run(command, cwd=ROOT, env=os.environ | variables, stdin=subprocess.DEVNULL, check=True)
+    # Under Wine, Windows' Python does not start if its output is a file, so the output comes through a pipe.
+    streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    with subprocess.Popen(command, cwd=ROOT, env=os.environ | variables, **streams) as process:
+        for chunk in iter(process.stdout.read1, b""):
+            sys.stdout.buffer.write(chunk)
+            sys.stdout.flush()
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, command)
 
 
 def create(folder, *packages, **variables):
@@ -66,31 +72,32 @@ class Platform:
     tests: list[str]
 
 
+# Another BLAS rounds differently, so MKL gets the arithmetic. Wine gets some of that, and all that calls the system.
+ON_MKL = [
+    "tests/engine",
+    "tests/exact",
+    "tests/functions",
+    "tests/models",
+    "tests/neighbours",
+    "tests/stored",
+    "tests/test_plot.py",
+    "tests/judging",
+]
+UNDER_WINE = [
+    "tests/cli",
+    "tests/conformance/test_process_trees.py",
+    "tests/conformance/test_subjects.py",
+    "tests/conformance/test_protocol.py",
+    "tests/test_console.py",
+    "tests/stored",
+    "tests/inputs",
+    "tests/functions",
+    "tests/models/test_against_oracle.py",
+    "tests/neighbours/test_answers.py",
+]
 PLATFORMS = {
-    # The proofs use neither BLAS nor the system, so both platforms leave them out.
-    "mkl": Platform(["micromamba"], install_mkl, pytest_on_mkl, ["--ignore=tests/proofs"]),
-    "wine": Platform(
-        ["micromamba", "wine"],
-        install_windows,
-        pytest_under_wine,
-        [
-            "tests/cli",
-            "tests/conformance/test_process_trees.py",
-            "tests/conformance/test_protocol.py",
-            "tests/conformance/test_subjects.py",
-            "tests/conformance/test_ways_in.py",
-            "tests/conformance/test_edges.py",
-            "tests/conformance/test_vectors.py",
-            "tests/exact",
-            "tests/functions",
-            "tests/inputs",
-            "tests/judging/test_judge.py",
-            "tests/models/test_against_oracle.py",
-            "tests/neighbours",
-            "tests/stored",
-            "tests/test_console.py",
-        ],
-    ),
+    "mkl": Platform(["micromamba"], install_mkl, pytest_on_mkl, ON_MKL),
+    "wine": Platform(["micromamba", "wine"], install_windows, pytest_under_wine, UNDER_WINE),
 }
 
 
