@@ -16,7 +16,7 @@ from ..kernel.terms import ProofError
 from ..rounding.lemmas import FLOAT32, FLOAT64
 from ..rounding.reals import ONE, ZERO, Real, variable
 from ..rounding.signed import Signed
-from ..rounding.sizes import Exponent, NotAllZero, Shape, Size
+from ..rounding.sizes import Count, Exponent, NotAllZero, Shape, Size
 from ..rounding.stand_ins import numpy_with, standing_in
 from ..rounding.symbol import is_infinite
 from ..rounding.unknowns import MEAN
@@ -65,6 +65,8 @@ def gamma_is_large_enough(argument: Argument) -> None:
         computed: Any = floats.gamma(n, float(precision.unit))
         exact = n.value * precision.unit / (1 - n.value * precision.unit)
         argument.at_most("γ_n/(1 − γ_n) ≤ gamma(n)", exact / (1 - exact), computed.value)
+        too_many: Any = Count(variable(1 / precision.unit / 2, 2**52))
+        argument.claim("it is infinite if nu ≥ 1/2", is_infinite(floats.gamma(too_many, float(precision.unit))))
 
 
 @bound("Sums and products of balls", _ENTRY, FloatBall.plus, FloatBall.times, FloatBall.around, floats.raised)
@@ -144,12 +146,16 @@ def _not_below_zero(mid: Signed | Size, limit: float) -> Size:
 
 
 class _Column(Size):
-    """The entry of a column that bounds the largest number in it."""
+    """Any entry of a column whose largest is known."""
+
+    def __init__(self, largest: Real) -> None:
+        super().__init__(largest * variable(0, 1))
+        self.largest = largest
 
     def max(self, axis: int, keepdims: bool, initial: float) -> Size:
         if axis != -2:
             raise ProofError("the largest entry is not that of a column")
-        return Size(self.least + variable())
+        return Size(self.largest)
 
 
 @bound(

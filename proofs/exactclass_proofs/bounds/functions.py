@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import product
-from math import factorial, isqrt, prod
+from math import ceil, factorial, isqrt, prod
 from types import SimpleNamespace
 from typing import Any
 
@@ -17,6 +17,7 @@ from ..rounding.lemmas import use
 from ..rounding.reals import ONE, ZERO, Real, variable
 from ..rounding.stand_ins import NUMPY, numpy_with, standing_in
 from ..rounding.symbol import Symbol, is_infinite
+from .balls import with_spare
 from .bound import Argument, bound
 from .expansions import within_room
 from .members import BALLS_HOLD, Member
@@ -123,12 +124,53 @@ def ball_exponential(argument: Argument) -> None:
     argument.claim("it is infinite if |r| > 1", is_infinite(_split(variable(1 + 2.0**-52), FLOAT, ZERO)[2]))
 
     power, growth = variable(), variable()
-    ends = None, np.array([floating._LEAST_EXPONENT])
-    x: Any = SimpleNamespace(bits=FLOAT, bounds=lambda: ends, _exponential=lambda _: (Member(power), Member(growth)))
+    x: Any = SimpleNamespace(
+        bits=FLOAT, bounds=lambda: (None, np.zeros(1)), _exponential=lambda _: (Member(power), Member(growth))
+    )
     found: Any = Floating.exp(x)
     argument.equal("the result is the power times 1 + g", found.value, power * (1 + growth))
-    words = "an entry that is too small to be worked out is below the power of 2 that stands for it"
-    argument.claim(words, floating._LEAST_POWER * Fraction(6932, 10000) >= floating._LEAST_EXPONENT)  # above log 2
+    for exponent in 0, 400:
+        _vanishing(argument, exponent)
+
+
+@dataclass(frozen=True, eq=False)
+class _Entries:
+    """A matrix of numbers that are known by their upper ends. A result says for each entry what was made of it."""
+
+    upper: Any
+
+    @property
+    def shape(self) -> Any:
+        return self.upper.shape
+
+    def bounds(self) -> Any:
+        return self.upper - 1000, self.upper
+
+    def __getitem__(self, index: Any) -> "_Entries":
+        return _Entries(self.upper[index])
+
+    def exp(self, exponent: int) -> Any:
+        return np.frompyfunc(lambda upper: {"exp of": upper, "scaled by": exponent}, 1, 1)(self.upper)
+
+    def constant(self, value: int) -> Any:
+        return SimpleNamespace(widened=lambda room: np.array([[{"about": value, "room": room}]]))
+
+
+def _vanishing(argument: Argument, exponent: int) -> None:
+    """Entries that are too small to be worked out are replaced by a ball about 0. Try some on either side."""
+    ends = np.array([[-1, 0, 800], [-1000, 4, 30]]) + floating._LEAST_EXPONENT
+    x: Any = _Entries(ends)
+    with standing_in(joined=np.concatenate):
+        found: Any = Floating.exp(x, exponent)
+    for upper, made in zip(ends.ravel().tolist(), found.ravel(), strict=True):
+        words = "an entry gets its exponential, or a ball about 0 that holds it"
+        if "room" in made:
+            # The divisor is above log 2, and the entry is below the next whole number.
+            most = Fraction(2) ** (ceil((upper + 1) / Fraction(6932, 10000)) + exponent)
+            argument.claim(words, upper < 0 and made["about"] == 0)
+            argument.at_most(words, Real.of(most), with_spare(Real.of(made["room"])))
+        else:
+            argument.claim(words, made == {"exp of": upper, "scaled by": exponent})
 
 
 @bound("The logarithm", "any entry, at any precision", Floating.log, Floating.log1p, Floating._added_to_log)

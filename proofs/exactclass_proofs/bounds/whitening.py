@@ -78,7 +78,8 @@ class _Matrix:
 
     shape, bits = (7, 7), 416
 
-    def __init__(self, term: Term | None = None) -> None:
+    def __init__(self, term: Term | None = None, is_triangular: bool = False) -> None:
+        self.is_triangular = is_triangular
         self.term = symbol(f"M{next(_SERIAL_NUMBERS)}", "p", "p") if term is None else term
 
     @property
@@ -92,10 +93,10 @@ class _Matrix:
         return _Matrix(self.term + other.term)
 
     def __sub__(self, other: "_Matrix") -> "_Matrix":
-        return _Matrix(self.term - other.term)
+        return _Matrix(self.term - other.term, self.is_triangular and other.is_triangular)
 
     def __matmul__(self, other: "_Matrix") -> "_Matrix":
-        return _Matrix(self.term @ other.term)
+        return _Matrix(self.term @ other.term, self.is_triangular and other.is_triangular)
 
     def __mul__(self, other: object) -> "_Matrix":
         return _Matrix()
@@ -110,7 +111,7 @@ class _Matrix:
         return scales @ self
 
     def identity(self) -> "_Matrix":
-        return _Matrix(self.term.identity())
+        return _Matrix(self.term.identity(), is_triangular=True)
 
     def shortened(self, bits: int) -> "_Matrix":
         return self
@@ -132,8 +133,8 @@ class _Matrix:
     def midpoint(self) -> "_Matrix":
         return self.mid
 
-    def replaced(self, mask: object, other: object) -> "_Matrix":
-        return _Matrix()
+    def replaced(self, mask: Any, other: object) -> "_Matrix":
+        return _Matrix(is_triangular=other == 0 and np.array_equal(mask, np.triu(np.ones(self.shape), 1)))
 
     def equals(self, term: Term) -> bool:
         return not normal_form(self.term - term)
@@ -147,7 +148,7 @@ def _verifies(argument: Argument, sizes: tuple[int, ...], bits: int) -> None:
         measured.append((matrix, [*sizes, 200][min(len(measured), len(sizes))]))
         return measured[-1][1]
 
-    guesses = {name: lambda *_: _Matrix() for name in ("_inverse_cholesky", "_proposal")}
+    guesses = {"_inverse_cholesky": lambda _: _Matrix(is_triangular=True), "_proposal": lambda *_: _Matrix()}
     same = {"FloatBall": SimpleNamespace(of=lambda matrix: matrix), "enclose": lambda ball, bits: ball}
     with standing_in(np=np, norm_bits=bits_of, **guesses, **same), suppress(Undecided):
         enclosing: Any = lambda _: Σ  # noqa: E731
@@ -156,6 +157,7 @@ def _verifies(argument: Argument, sizes: tuple[int, ...], bits: int) -> None:
         is_measured = any(its_bits == found.bits and E.equals(excess) for E, its_bits in measured)
         words = "the bits that are returned are at least 1, and are those of the excess of the W that is returned"
         argument.claim(words, found.bits >= 1 and is_measured)
+        argument.claim("that W is lower triangular", found.lower.is_triangular)
 
 
 @bound(
@@ -165,7 +167,9 @@ def _verifies(argument: Argument, sizes: tuple[int, ...], bits: int) -> None:
 )
 def verified_whitening(argument: Argument) -> None:
     """For any proposed W, and after any of Newton's steps, the excess E = WΣWᵀ − I is as small as is claimed."""
-    argument.suppose("W and each step are any matrices, and Σ is any in its ball", BALLS_HOLD)
+    argument.suppose(
+        "floats propose any lower triangular W, each step is any matrix, and Σ is any in its ball", BALLS_HOLD
+    )
     argument.suppose("each of the first four excesses that are measured is large, small or smaller")
     _column_sums(argument)
     for sizes, bits in itertools.product(itertools.product([0, 30, 60], repeat=4), [FLOAT, 100]):
