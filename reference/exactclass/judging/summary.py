@@ -69,7 +69,7 @@ def decision_words(differing: Mapping[str, tuple[int, int]]) -> str:
     return f"{listed(parts)} {'differs' if is_one else 'differ'}" if parts else ""
 
 
-def _error_words(trial: Trial) -> str:
+def error_words(trial: Trial) -> str:
     """Give the largest error of the values with the worst verdict, or if only decisions fail, by how much they lose."""
     comparisons, worst = trial.comparisons, trial.worst
     if trial.misshapen:
@@ -94,7 +94,7 @@ def _error_words(trial: Trial) -> str:
 def headline(trial: Trial, differing_options: Sequence[str]) -> str:
     """Give the verdict, how many decisions differ, and the largest error."""
     verdict = "RIGHT" if trial.worst.passes else trial.worst.name
-    findings = ", and ".join(filter(None, [decision_words(differing_decisions(trial)), _error_words(trial)]))
+    findings = ", and ".join(filter(None, [decision_words(differing_decisions(trial)), error_words(trial)]))
     if trial.recall and (bar := trial.standard.min_recall) is not None:
         short = f", below {bar:g}" if trial.recall.overall < bar else ""
         findings = f"the recall is {_share(trial.recall.overall)}{short}; {findings}"
