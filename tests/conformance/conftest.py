@@ -2,7 +2,7 @@ import pytest
 
 from exactclass.conformance import runner
 from exactclass.conformance.adapter import Adapter
-from exactclass.conformance.cases import Subject
+from exactclass.conformance.processes import Subject
 from exactclass.conformance.worker import Named
 
 
@@ -14,9 +14,6 @@ class InProcess(Subject):
 
     def ask(self, case, timeout, ignored=()):
         return self.adapter.answer(case, ignored)
-
-    def close(self):
-        pass
 
 
 @pytest.fixture

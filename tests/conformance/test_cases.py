@@ -72,11 +72,11 @@ def digest(cases):
 # For each method, the number of cases and the digest of their names and inputs.
 # Before you renew these for a new case, see that they still hold without it.
 RELEASED = {
-    "knn": (650, "82f02758508a269a"),
+    "knn": (651, "2e72aa7df3e249e4"),
     "minimum-distance": (362, "50e2cc6e7702b417"),
     "lda": (676, "22ad8414c3b87cf1"),
     "qda": (575, "0d12422e7739fc60"),
-    "neighbours": (616, "0c988d83bf7af27c"),
+    "neighbours": (617, "199a25537fdf69e2"),
     "distances": (553, "8a7064f9110e7121"),
     "mean": (207, "4978fc1b8d61da88"),
     "covariance": (365, "34d0854a4f0f125d"),

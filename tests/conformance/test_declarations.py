@@ -22,7 +22,7 @@ def test_fixed_options_explain_a_deliberate_choice_and_hide_no_other_fault():
     assert ec.check(lambda: chooses(), "lda", run="core/*", fixed=fixed)
     faulty = zoo.variant(chooses, select=lambda self, X, y: (X[:-1], y[:-1]))
     cause = ec.check(lambda: faulty(), "lda", run="core/*", fixed=fixed, shrink=False).causes[0]
-    assert cause.mistakes == ("last-row",)
+    assert cause.mistakes == ("leaving out the last training row",)
     assert ec.check(zoo.ascending_pca, "whitening", run="core/*", fixed={"axes": "ascending"})
 
 
@@ -40,7 +40,7 @@ def test_declared_limits_are_skipped_visibly():
 
     assert not ec.check(narrow, "covariance", shrink=False)
     report = ec.check(narrow, "covariance", limits={"features": 16})
-    assert report.ok and "past the declared limit of 16 for features" in str(report)
+    assert report.ok and "past the declared limit of 16 for features" in " ".join(str(report).split())
 
 
 def test_skipping_most_cases_is_no_pass():
@@ -55,7 +55,7 @@ def test_skipping_most_cases_is_no_pass():
 @pytest.mark.parametrize("error", [1e-5, 1e-7, 1e-10])
 def test_errors_are_no_evidence_of_a_low_precision(error):
     report = ec.check(lambda X: covariance(X) * (1 + error), "covariance", shrink=False)
-    assert (report.verdict, report.precision) == ("WRONG", "float64")
+    assert (report.verdict, report.precision) == ("WRONG" if error > 1e-6 else "IMPRECISE", "float64")
 
 
 def test_an_experiment_shows_a_precision_that_the_type_hides():

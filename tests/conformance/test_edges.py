@@ -120,7 +120,7 @@ def test_an_experiment_that_mends_one_quantity_is_not_said_to_mend_all():
             return self.model.predict_proba(queries) * (1 - 1e-5 * np.cos(np.arange(len(queries)))[:, None] ** 2)
 
     text = explanations(TwoFaults, "lda", "numerical/timestamps")
-    assert "centred, pass (but its probabilities are wrong either way)" in text
+    assert "centred" not in text and "log-odds" not in text
 
 
 def test_a_bias_is_not_put_down_to_the_batch():
@@ -130,7 +130,7 @@ def test_a_bias_is_not_put_down_to_the_batch():
             scores[:, 0] += 0.003
             return self.model.classes_[scores.argmax(axis=1)]
 
-    assert explanations(Biased, "lda", ["core/balanced", "core/string-labels"]) == "its labels are wrong"
+    assert explanations(Biased, "lda", ["core/balanced", "core/string-labels"]) == "its labels fail"
 
 
 @pytest.mark.parametrize("case", ["numerical/small-units", "numerical/timestamps"])
@@ -144,7 +144,7 @@ def test_a_bias_is_not_put_down_to_the_units_or_to_float32(case):
             distances[:, 0] *= 1.002
             return self.model.classes_[distances.argmin(axis=1)]
 
-    assert explanations(Biased, "minimum-distance", case) == "its labels are wrong"
+    assert explanations(Biased, "minimum-distance", case) == "its labels fail"
 
 
 def test_a_named_cause_does_not_claim_the_wrong_answers_that_it_was_not_held_against():
@@ -153,7 +153,7 @@ def test_a_named_cause_does_not_claim_the_wrong_answers_that_it_was_not_held_aga
             self.model, self.covariance_ = ec.LDA(priors="equal").fit(X, y), np.eye(X.shape[1])
 
     text = explanations(NoPrior, "lda", "core/unbalanced")
-    assert "without log π" in text and "its covariances are wrong too" in text
+    assert "its labels match no log π" in text and "The earliest to fail are its covariances" in text
 
 
 def test_finite_answers_are_not_called_infinite_where_the_true_distance_is_0():
@@ -161,7 +161,7 @@ def test_finite_answers_are_not_called_infinite_where_the_true_distance_is_0():
     case = Case("neighbours", "core", "copies", "", rows, None, rows, {"k": 1})
     subject = subject_of(lambda X, queries, k: np.tile(np.arange(k), (len(queries), 1)))
     (cause,) = run_suite(subject, "neighbours", Plan(shrink=False), cases=[case]).causes
-    assert cause.size == "indices off by up to inf times the k-th distance"
+    assert cause.size.startswith("indices off by a margin of up to 5")
     assert ec.check(lambda X: X[0] * np.nan, "mean", run="core/correlated").causes[0].size == "values not finite"
 
 
@@ -174,18 +174,17 @@ def test_an_inconclusive_quantity_is_not_said_to_pass():
         return np.full((len(queries), k), 7.0), np.tile(np.arange(k), (len(queries), 1))
 
     (cause,) = run_suite(subject_of(search), "neighbours", Plan(shrink=False), cases=[case]).causes
-    assert cause.explanation == "its distances are wrong"
+    assert cause.explanation.startswith("its distances fail") and "pass" not in cause.explanation
 
 
-def test_a_sweep_is_not_said_to_pass_up_to_a_size_below_which_it_crashes():
-    def mean(X):
-        assert X.shape[1] != 2
-        return np.mean(X, axis=0) + (X.shape[1] > 4)
-
-    rows = np.random.default_rng(0).normal(size=(9, 5))
-    cases = [Case("mean", "numerical", f"sweep-width-{width}", "", rows[:, :width]) for width in range(1, 6)]
-    text = str(run_suite(subject_of(mean), "mean", Plan(shrink=False), cases=cases))
-    assert "width fails at 5" in text and "passes up to" not in text
+def test_a_size_is_not_said_to_pass_if_the_shrunk_example_has_it():
+    rows = np.random.default_rng(0).normal(size=(9, 40))
+    # Only its widest case has a large number, which is what it fails on.
+    cases = [Case("mean", "numerical", f"sweep-width-{width}", "", rows[:, :width]) for width in range(1, 30)]
+    cases.append(Case("mean", "numerical", "sweep-width-40", "", rows + 9 * np.eye(9, 40)))
+    subject = subject_of(lambda X: X.mean(0) + (X.max() > 6))
+    assert "40 or more" in str(run_suite(subject, "mean", Plan(shrink=False), cases=cases))
+    assert "It fails only" not in str(run_suite(subject, "mean", Plan(), cases=cases))
 
 
 def test_inner_products_of_timestamps_are_beyond_float32():

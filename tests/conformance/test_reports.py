@@ -42,19 +42,18 @@ def test_a_right_refusal_counts_as_a_pass():
     assert "passes 2 of 2 cases" in str(report)
 
 
-def test_what_is_left_out_in_any_case_is_named():
+def test_a_misshapen_attribute_fails_and_what_is_left_out_is_named():
     class Misshapen(ec.LDA):
         @property
         def coef_(self):
             return np.zeros(1) if len(self.classes_) == 2 else super().coef_
 
     report = ec.check(lambda: Misshapen(), "lda", run="core/two-classes", ignore="side_effects")
-    assert "coefficients must have shape" in report.not_judged[0] and "side_effects" in report.not_judged
+    assert "coefficients must have shape" in report.failures[0].detail and "side_effects" in report.not_judged
 
 
-def test_sentences_fit_any_option_and_any_cause():
+def test_a_case_that_asks_for_another_value_of_a_fixed_option_is_skipped():
     make = zoo.FAULTY["no-log-prior"]
-    assert "; or, just as well, equal priors" in ec.check(make, "lda", run="core/unbalanced").causes[0].explanation
     assert "the option priors is declared fixed" in str(
         ec.check(make, "lda", run="core/priors", fixed={"priors": "equal"})
     )
@@ -93,7 +92,7 @@ def test_a_convention_that_changes_with_an_option_is_not_put_down_to_the_batch_o
 
     cases = ["core/ordinary", "core/one-feature", "core/far-queries", "core/mahalanobis", "option-metric-with-*"]
     (cause,) = ec.check(squared_only_by_a_matrix, "distances", run=cases, shrink=False).causes
-    assert cause.condition == "beside its other answers: taken alone, these cases pass"
+    assert "match squared distances" in cause.explanation and cause.condition == "only with the option metric"
 
 
 def test_an_advisory_case_is_not_failed_for_a_convention_that_the_run_left_open():

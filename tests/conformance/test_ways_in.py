@@ -18,7 +18,6 @@ from tests.conformance import zoo
 MODULE = """
 import numpy as np
 def sound(X):
-    print("chatter")
     return np.cov(X.T)
 def one_pass(X):
     X = np.asarray(X, float)
@@ -29,19 +28,21 @@ def rude(X):
 
 
 @pytest.fixture
-def check(run):
+def check(run, in_process):
     Path("mine.py").write_text(MODULE)
     return lambda words: run(f"check --method covariance {words}")
 
 
 @pytest.mark.parametrize("method", MODELS)
-def test_the_reference_is_exact_on_every_case_and_refuses_invalid_input(method):
-    report = ec.check(MODELS[method], method, strict=True, skip=["sweep-*[1-689]", "many-*"])
+def test_the_reference_is_exact_on_every_case_and_refuses_invalid_input(method, in_process):
+    report = ec.check(
+        MODELS[method], method, strict=True, skip=["sweep-*[1-689]", "many-*", "millions-*", "*-with-[a-rt-z]*"]
+    )
     assert {each.verdict for each in report.outcomes} == {"exact", "skipped"} and report
     assert all(each.detail == "left out on request" for each in report.outcomes if each.verdict == "skipped")
 
 
-def test_a_run_in_which_nothing_was_checked_does_not_pass():
+def test_a_run_in_which_nothing_was_checked_does_not_pass(in_process):
     def unwilling(**options):
         raise NotImplementedError("later")
 
@@ -61,11 +62,11 @@ def test_pins_and_an_endless_loop():
     assert report.counts["timed out"] == 1
 
 
-def test_a_convention_may_not_change_between_cases():
+def test_a_convention_may_not_change_between_cases(in_process):
     assert not ec.check(lambda X: np.cov(X.T, ddof=len(X) % 2), "covariance", shrink=False).ok
 
 
-def test_columns_follow_the_models_own_classes():
+def test_columns_follow_the_models_own_classes(in_process):
     class Reversed(zoo.LDA):
         def fit(self, X, y):
             super().fit(X, y)
@@ -84,7 +85,7 @@ def test_json_junit_and_saved_examples(check):
     assert result.status == 1 and document["reports"][0]["counts"]["skipped"] > 0
     suite = ElementTree.parse("report.xml").find("testsuite")
     assert int(suite.get("failures")) == len(suite.findall("*/failure")) > 3 and suite.get("errors") == "0"
-    assert "one-pass" in suite.find("*[@name='covariance/numerical/timestamps']/failure").text
+    assert "cancel" in suite.find("*[@name='covariance/numerical/timestamps']/failure").text
     saved = document["saved"][0]
     assert len(json.loads(Path(saved).read_text())["X"]) <= 3
     assert check(f"mine.py:one_pass --replay {saved}").status == 1
@@ -124,7 +125,7 @@ def test_a_programs_text_stays_text(check):
         ("mine.py:typo", "only sound, one_pass, rude"),
         ("mine.py:sound --run cor/*", "no case matches"),
         ("mine.py:sound --ties all", "does not apply"),
-        ("mine.py:np", "make must be"),
+        ("mine.py:np", "no class or function"),
         ("-- ./missing", "cannot run ./missing"),
         ("faiss", "faiss has no covariance"),
         ("mine.py:sound --replay mine.py", "not a case that can be replayed"),

@@ -154,7 +154,9 @@ def _reports(arguments: argparse.Namespace, plan: Plan) -> Iterator[CheckReport]
                 digits=plan.digits or saved.get("digits"),
                 ignore=list(dict.fromkeys([*saved.get("ignore", ()), *plan.ignore])),
                 strict=plan.strict or saved.get("strict", False),
-                **{name: saved.get(name) for name in ("min_recall", "atol", "rtol") if getattr(plan, name) is None},
+                min_recall=saved.get("min_recall") if plan.min_recall is None else plan.min_recall,
+                atol=saved.get("atol") if plan.atol is None else plan.atol,
+                rtol=saved.get("rtol") if plan.rtol is None else plan.rtol,
             )
             yield run_suite(subject_of(entry.make), entry.method, own, entry.name, cases, entry.remedies)
 

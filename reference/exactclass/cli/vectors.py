@@ -3,8 +3,7 @@
 import argparse
 from pathlib import Path
 
-from ..conformance.cases import METHODS
-from ..conformance.plan import is_matched
+from ..conformance.cases import METHODS, is_matched
 from ..conformance.suite import suite
 from ..conformance.vectors import USUAL_PRECISIONS, small_set, write_vectors
 from ..errors import InputError

@@ -1,6 +1,5 @@
 """One input for an implementation, and what came back."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
@@ -157,17 +156,3 @@ class Reply:
     precision: str = ""
     answer_type: str = ""
     works_in: str = ""
-
-
-class Subject(ABC):
-    """Something that answers cases. `is_program` says whether it is spoken to in text."""
-
-    is_program = False
-
-    @abstractmethod
-    def ask(self, case: Case, timeout: float, ignored: Collection[str] = ()) -> Reply:
-        """Run one case, without asking for the ignored quantities. Whatever goes wrong is in the reply."""
-
-    @abstractmethod
-    def close(self) -> None:
-        """End its process."""

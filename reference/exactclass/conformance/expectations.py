@@ -67,7 +67,7 @@ class Expectations:
     @classmethod
     def of(cls, given: Mapping[str, str] | str | PathLike[str]) -> Self:
         """Take a reason for each glob, or read a file."""
-        document = _document(given) if isinstance(given, str | PathLike) else {"failures": given}
+        document: Any = _document(given) if isinstance(given, str | PathLike) else {"failures": given}
         failures, conventions = document.get("failures", {}), document.get("conventions", {})
         require(isinstance(failures, Mapping), "expected failures must give a reason for each case or glob")
         are_known = isinstance(conventions, dict) and all(is_value(*each) for each in conventions.items())

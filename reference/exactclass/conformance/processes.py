@@ -4,12 +4,14 @@ import queue
 import subprocess
 import sys
 import threading
+from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from typing import IO, Any
 
 from ..errors import InputError
+from .cases import Case, Reply
 
 GRACE_SECONDS = 1
 _ERROR_BYTES_KEPT = 2**11
@@ -100,6 +102,23 @@ class Process:
         _in_background(self._process.stdout.close)
         self._error_reader.join(GRACE_SECONDS)
         return status, bytes(self._errors.copy()).decode(errors="replace").strip()
+
+
+class Subject(ABC):
+    """Answers cases from a process, which is started when it is first asked and again after each crash."""
+
+    is_program = False
+    _process: Process | None = None
+
+    @abstractmethod
+    def ask(self, case: Case, timeout: float, ignored: Collection[str] = ()) -> Reply:
+        """Run one case, without asking for the ignored quantities. Whatever goes wrong is in the reply."""
+
+    def stop(self, grace: float = GRACE_SECONDS) -> tuple[int, str]:
+        """End the process. Give its exit status, and any errors that were kept as a line for the report."""
+        process, self._process = self._process, None
+        status, errors = process.stop(grace) if process else (0, "")
+        return status, f"\nstandard error: {errors}" if errors else ""
 
 
 def ending(status: int) -> str:

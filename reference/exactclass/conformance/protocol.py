@@ -8,8 +8,8 @@ from typing import Any
 
 from ..judging.quantities import catalogue
 from ..text import for_json
-from .cases import Case, Reply, Subject
-from .processes import GRACE_SECONDS, Process, ending
+from .cases import Case, Reply
+from .processes import Process, Subject, ending
 from .replies import Malformed, required
 
 VERSION = 3
@@ -76,13 +76,10 @@ def request_for(case: Case) -> dict[str, Any]:
 
 
 class Program(Subject):
-    """A command that is started once, and again after each crash."""
-
     is_program = True
 
     def __init__(self, command: Sequence[str]) -> None:
         self._command = list(command)
-        self._process: Process | None = None
         self._requests, self._version = 0, 1
 
     def ask(self, case: Case, timeout: float, ignored: Collection[str] = ()) -> Reply:
@@ -99,7 +96,7 @@ class Program(Subject):
             example = f'{{"id": 1, "{required(case.method, case.y is not None)}": […]}}'
             return Reply(
                 trouble="crashed",
-                detail=f"malformed reply: {error}\na reply is one line, like {example}{self._stopped()[1]}",
+                detail=f"malformed reply: {error}\na reply is one line, like {example}{self.stop(0)[1]}",
                 has_ended=True,
             )
         except _Trouble as trouble:
@@ -115,9 +112,9 @@ class Program(Subject):
             line = process.exchange(text.encode(), lambda output: output.readline(MOST_REPLY_BYTES + 1), timeout)
         except queue.Empty:
             detail = f"no line of output in {timeout:g} s; {_WAITING}"
-            raise _Trouble("timed out", detail + self._stopped()[1]) from None
+            raise _Trouble("timed out", detail + self.stop(0)[1]) from None
         if not line:
-            status, errors = self._stopped(GRACE_SECONDS)
+            status, errors = self.stop()
             if status == 0 and process.has_replied:  # a program may answer one request and exit
                 return self._exchange(request, timeout)
             raise _Trouble("crashed", f"the program {ending(status)} and gave no reply{errors}")
@@ -128,11 +125,3 @@ class Program(Subject):
             if reply.get(key) is not None:
                 raise _Trouble(trouble, str(reply[key])[:500])
         return reply
-
-    def _stopped(self, grace: float = 0) -> tuple[int, str]:
-        process, self._process = self._process, None
-        status, errors = process.stop(grace) if process else (0, "")
-        return status, f"\nstandard error: {errors}" if errors else ""
-
-    def close(self) -> None:
-        self._stopped(GRACE_SECONDS)

@@ -1,6 +1,5 @@
 """What `check` returns."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -209,36 +208,26 @@ class CheckReport:
     @cached_property
     def size(self) -> str:
         """How many decisions differ and the largest error, in words."""
-        error, trial = sizes.largest_error(self.failures)[1], self._yardstick.trial
-        error = re.sub(" (?=off by|not finite|misshapen)", " are ", error, count=1)
-        if not self.failures and trial:
-            names = [name for name in trial.answers if not trial.quantities[name].decisions][:1]
-            for name, each in ((name, trial.comparison(name)) for name in names):
-                amount = f"off by up to {summary.in_words(each.largest_error, each.unit)}"
-                error = (
-                    f"{summary.title(name)} are {amount if each.largest_error else 'correctly rounded'} {self._where}"
-                )
         judged = [each for each in self._binding if each.case.name not in self.excuses]
-        return ", and ".join(filter(None, [sizes.decision_words(judged), error and f"its {error}"]))
+        return sizes.words(self.failures, judged, self._yardstick, self._where) if self.ok or self.failures else ""
 
     @property
     def _where(self) -> str:
         return "on ordinary data" if self._yardstick is self._probe else f"in {wording.titles([self._yardstick])}"
 
-    def headline(self) -> str:
-        count, passed = (
-            sum(each.verdict != "skipped" for each in self._binding),
-            sum(each.passed for each in self._binding),
-        )
+    def _opening(self) -> list[str]:
+        """Give the verdict with the size of the errors, and then the count of cases."""
+        count = sum(each.verdict != "skipped" for each in self._binding)
         findings = f"{len(self.causes)} finding{'s' * (len(self.causes) != 1)}"
-        summaries = {
-            "RIGHT": f"{self.name} passes {passed} of {count} cases, as {self.precision}",
+        counted = {
+            "RIGHT": f"{self.name} passes {sum(each.passed for each in self._binding)} of {count} cases",
             "INCONCLUSIVE": f"{self.name} fails no case, but {self.doubt}",
             "NOT CHECKED": f"no core or numerical case of {self.name} gave a verdict",
-        }
-        text = summaries.get(self.verdict, f"{self.name} has {findings}, in {len(self.failures)} of {count} cases")
-        size = f": {self.size}" if self.size and (self.ok or self.failures) else ""
-        return f"{self.verdict}: {text}{size}."
+        }.get(self.verdict, f"{self.name} fails {len(self.failures)} of {count} cases, in {findings}")
+        return [f"{self.verdict}: {self.size}.", f"{counted}."] if self.size else [f"{self.verdict}: {counted}."]
+
+    def headline(self) -> str:
+        return " ".join(self._opening())
 
     def facts_about(self, cause: Cause) -> list[str]:
         """Say at what sizes a finding shows, and how it is worse than was expected."""
@@ -247,13 +236,12 @@ class CheckReport:
 
     def lines(self, examples: bool = True) -> list[str]:
         """Summarise on about a screen."""
-        lines = wording.wrapped(self.headline(), 0)
+        first, *others = self._opening()
         if tolerance := " and ".join(f"{name}={amount:g}" for name, amount in self.passing_tolerance.items()):
-            lines.append(f"  It would pass with {tolerance}.")
+            others.append(f"It would pass with {tolerance}.")
+        lines = [first, *wording.wrapped(" ".join(others), 2)]
         for number, cause in enumerate(self.causes[:_MOST_FINDINGS], start=1):
-            lines += wording.cause_lines(
-                cause, self.facts_about(cause), f"{number}.", examples and number <= MOST_EXAMPLES
-            )
+            lines += wording.cause_lines(cause, number, self.facts_about(cause), examples and number <= MOST_EXAMPLES)
         if len(self.causes) > _MOST_FINDINGS:
             lines.append(f"  The JSON has {len(self.causes) - _MOST_FINDINGS} more.")
         facts = self._facts() if self.ok else [*self._facts(), summary.WHAT_NOW]
@@ -268,33 +256,23 @@ class CheckReport:
         if self.terms.standard.tolerances:
             held = summary.listed(list(dict.fromkeys(map(str, self.terms.standard.tolerances.values()))))
             facts.append(f"Held to {held}, but for {self.kept_allowances} cases in which rounding explains more.")
-        elif (
-            self.ok
-            and (trial := self._yardstick.trial)
-            and any(not trial.quantities[name].decisions for name in trial.answers)
-        ):
+        elif self.ok and (trial := self._yardstick.trial):
             facts.append(summary.resolution_line(trial, self._where))
         if self.recall is not None and self.recall < 1 and (self.counts["approximate"] or self.failures):
             facts.append(f"Its least recall in a case is {self.recall:.4g}.")
         if drawn := [each.case.title.split("-")[1] for each in self.outcomes if each.case.title.startswith("drawn-")]:
             facts.append(f"The search drew {len(drawn)} cases, from seed {drawn[0]}.")
         excused = [each for each in self._binding if each.case.name in self.excuses]
-        advice = [
-            each for each in self.outcomes if self._is_advisory(each) and not each.passed and each.verdict != "skipped"
-        ]
+        advice = [each for each in self.outcomes if self._is_advisory(each)]
+        advice = [each for each in advice if each.failed or each.verdict == "answered undefined"]
+        extreme, invalid = ([each for each in advice if each.case.tier == tier] for tier in ("extreme", "invalid"))
         groups = {
             "Skipped": wording.skip_words([each for each in self._binding if each.verdict == "skipped"]),
             "Not judged": ", ".join(self.not_judged),
             "Inconclusive": wording.titles([each for each in self._binding if each.verdict == "inconclusive"]),
-            "Advisory, on extreme input": wording.titles(
-                [each for each in advice if each.case.tier == "extreme" and each.verdict != "inconclusive"]
-            ),
-            "Advisory, on invalid input": "; ".join(
-                wording.conduct(each) for each in advice if each.case.tier == "invalid"
-            ),
-            "Advisory, a value just outside its range": wording.titles(
-                list(filter(sizes.is_out_of_range, self.outcomes))
-            ),
+            "Advisory, on extreme input": wording.titles(extreme),
+            "Advisory, on invalid input": "; ".join(map(wording.conduct, invalid)),
+            "Advisory, a value just outside its range": wording.titles([*filter(sizes.is_out_of_range, self.outcomes)]),
             "Failed as expected": wording.titles([each for each in excused if each.failed]),
             "Expected to fail, but passed": wording.titles([each for each in excused if each.passed]),
         }
@@ -303,12 +281,9 @@ class CheckReport:
     @property
     def kept_allowances(self) -> int:
         """How many cases miss a stated tolerance, and pass since rounding explains their errors."""
-        stated = self.terms.standard.tolerances
-        trials = (each.trial for each in self._passed if each.trial)
-        return sum(
-            any(each.comparison(name).worst == Verdict.ROUNDING for name in stated.keys() & each.answers.keys())
-            for each in trials
-        )
+        stated, trials = self.terms.standard.tolerances.keys(), (each.trial for each in self._passed if each.trial)
+        worst = ({each.comparison(name).worst for name in stated & each.answers.keys()} for each in trials)
+        return sum(Verdict.ROUNDING in each for each in worst)
 
     def __repr__(self) -> str:
         return for_console("\n".join(map(printable, self.lines())))
@@ -319,10 +294,8 @@ class CheckReport:
     def as_dict(self) -> dict[str, Any]:
         """Give everything in a form fit for JSON."""
         facts = ("name", "ok", "verdict", "precision", "convention", "options", "undetermined", "resolution", "recall")
-        return {
-            name: getattr(self, name)
-            for name in (*facts, "size", "passing_tolerance", "kept_allowances", "not_judged", "counts")
-        } | {
+        more = ("size", "passing_tolerance", "kept_allowances", "not_judged", "counts")
+        return {name: getattr(self, name) for name in (*facts, *more)} | {
             "cases": [
                 {"name": each.case.name, "verdict": each.verdict, "status": self.status(each)[0], "detail": each.detail}
                 for each in self.outcomes

@@ -18,11 +18,12 @@ from ..models.methods import MODELS
 from ..progress import steps
 from ..spec.data import one_of
 from . import standards
-from .cases import METHODS, Case, Reply, Subject, is_matched
+from .cases import METHODS, Case, Reply, is_matched
 from .diagnosis import Remedy, causes
 from .expectations import Expectations
 from .outcomes import Outcome, Terms, is_beyond, judged, unjudged
 from .plan import Plan
+from .processes import Subject
 from .protocol import Program
 from .questions import option_names, own_convention, require_defined
 from .results import MOST_EXAMPLES, CheckReport
@@ -178,19 +179,17 @@ def run_suite(
     remedies: Sequence[Remedy] = (),
 ) -> CheckReport:
     """Ask, work out the terms, judge, explain and shrink. `cases` replaces the suite."""
-    others: dict[str, Subject] = {}
+    run = _Run(subject, method, plan, name)
     try:
-        return _Run(subject, method, plan, name, others).report(cases, remedies)
+        return run.report(cases, remedies)
     finally:
-        for each in subject, *others.values():
-            each.close()
+        for each in subject, *run.others.values():
+            each.stop()
 
 
 class _Run:
-    """`others` keeps the subjects that remedies start, for the caller to close."""
-
-    def __init__(self, subject: Subject, method: str, plan: Plan, name: str, others: dict[str, Subject]) -> None:
-        self.others = others
+    def __init__(self, subject: Subject, method: str, plan: Plan, name: str) -> None:
+        self.others: dict[str, Subject] = {}  # those that remedies start
         self.subject, self.method, self.plan, self.name = subject, method, plan, name
         self._losses: list[Reply] = []  # of its process, since the last reply
         pinned, fixed = plan.declared(method)

@@ -141,7 +141,8 @@ def with_convention(replies: Mapping[Case, Reply], terms: Terms) -> Terms:
 def _telling(trial: Trial) -> Trial:
     """Keep the answers that say most. A fault in the others, such as a tolerance for ties, is no convention."""
     best = [name for name in ("probabilities", "scores", "labels") if name in trial.answers][:1]
-    return replace(trial, ignored=trial.quantities.keys() - {*best, "distances", "values"})
+    ignored = trial.quantities.keys() - {*best, "distances", "values"}
+    return replace(trial, misshapen={}, ignored=ignored)
 
 
 def _settled(terms: Terms, name: str, value: Any) -> Terms:

@@ -15,8 +15,8 @@ import cloudpickle
 
 from ..errors import InputError
 from .adapter import Adapter
-from .cases import Case, Reply, Subject
-from .processes import GRACE_SECONDS, Process, ending
+from .cases import Case, Reply
+from .processes import Process, Subject, ending
 
 _MAIN = f"import sys; sys.path[:] = sys.argv[1:]; del sys.argv[1:]; from {__name__} import serve; serve()"
 # Importing a large library takes a while, and is no part of any case.
@@ -43,12 +43,9 @@ class Named:
 
 
 class Worker(Subject):
-    """The process is started when it is first asked, and again after each crash."""
-
     def __init__(self, make: Callable[..., Any] | Named) -> None:
         self._name = make.text if isinstance(make, Named) else "the implementation"
         self._make = _pickled(make)
-        self._process: Process | None = None
 
     def ask(self, case: Case, timeout: float, ignored: Collection[str] = ()) -> Reply:
         if not self._process:
@@ -63,20 +60,12 @@ class Worker(Subject):
         try:
             content = self._process.exchange(_framed(request), _read, timeout)
         except queue.Empty:
-            self._stopped(0)
+            self.stop(0)
             return Reply(trouble="timed out", detail=f"no answer in {timeout:g} s", has_ended=True)
         if not content:
-            status = self._stopped(GRACE_SECONDS)
-            return Reply(trouble="crashed", detail=f"its process {ending(status)}", has_ended=True)
+            return Reply(trouble="crashed", detail=f"its process {ending(self.stop()[0])}", has_ended=True)
         reply: Reply = pickle.loads(content)
         return reply
-
-    def _stopped(self, grace: float) -> int:
-        process, self._process = self._process, None
-        return process.stop(grace)[0] if process else 0
-
-    def close(self) -> None:
-        self._stopped(GRACE_SECONDS)
 
 
 def _pickled(make: Callable[..., Any] | Named) -> bytes:

@@ -152,6 +152,7 @@ def _finding(left: Sequence[Outcome], needed: Sequence[Condition], outcomes: Seq
     def is_alike(other: Outcome) -> bool:
         # Under its conditions, a fault may show now as a wrong answer and now as an error.
         is_same_kind = _seen(other) == _seen(seed) or (bool(needed) and not _seen(seed) and not other.trial)
+        is_same_kind |= seed.kind == SIDE_EFFECTS and other.case.form == "read-only"
         return is_same_kind and all(each.removed(other.case) for each in needed)
 
     alike = [seed, *filter(is_alike, left[1:])]
@@ -159,8 +160,8 @@ def _finding(left: Sequence[Outcome], needed: Sequence[Condition], outcomes: Seq
         return Cause(seen[0], f"{seen[1]} {condition}".strip(), alike, seed, condition=condition)
     whole = run(replace(seed.case, is_one_of_many=False)) if seed.case.is_one_of_many else seed
     whole = whole if whole.wrong_quantities else seed
-    ranked = _explanations(whole, [*alike, *(each for each in left if each not in alike)], outcomes, run)
-    if not ranked:
+    in_order = [*alike, *(each for each in left if each not in alike)]
+    if not outcomes or not (ranked := _explanations(whole, in_order, outcomes, run)):
         text = f"its {title(whole.kind)} fail {condition}".strip() + _order_of_failure(whole, alike)
         return Cause("unexplained", text, alike, seed, condition=condition)
 
@@ -168,9 +169,9 @@ def _finding(left: Sequence[Outcome], needed: Sequence[Condition], outcomes: Seq
     ties = [each for each, own in ranked[1:] if own == results and each.kind == best.kind == "wrong formula"]
     # A case that refutes the explanation has another cause, unless it needs the same conditions.
     group = [each for each in left if results.get(each) or (each in alike and (needed or results.get(each, True)))]
-    shown, told = [each for each in group if results.get(each)], sum(each in results for each in group)
+    shown = [each for each in group if results.get(each)]
     text = best.text(shown) + "".join(f"; or, just as well, {each.name}" for each in ties)
-    text += f" (in {len(shown)} of the {told} cases that could tell)" * (len(shown) < told)
+    text += f" (shown in {len(shown)} of these cases)" * (len(shown) < len(group))
     text += f". Its first case fails {condition}" * bool(needed) + _order_of_failure(whole, group)
     return Cause(best.kind, text, group, seed, tuple(each.name for each in (best, *ties) if each.name), condition)
 
@@ -179,17 +180,14 @@ def _explanations(
     seed: Outcome, left: Sequence[Outcome], outcomes: Sequence[Outcome], run: Run
 ) -> list[tuple[Explanation, dict[Outcome, bool]]]:
     """List those that hold in a failure, the widest first, each with what the failures that can tell say of it."""
-    if has_only_wrong_decisions(seed) and not seed.case.batch and outcomes:
-        seed = run(sharpened(seed.case, run))
-    if (
-        not outcomes
-        or not seed.trial
-        or (has_only_wrong_decisions(seed) and len(seed.wrong_rows) < _LEAST_WRONG_DECISIONS)
-    ):
-        return []
+    if has_only_wrong_decisions(seed):
+        seed = seed if seed.case.batch else run(sharpened(seed.case, run))
+        if len(seed.wrong_rows) < _LEAST_WRONG_DECISIONS:
+            return []
+    path = path_of(seed.case)
     small = [each for each in left[1:] if each.trial and each.case.X.size <= _MOST_NUMBERS][:_MOST_TRIED]
     passing = (each for each in outcomes if each.passed and each.trial and each.case.tier == "core")
-    controls = [each for each in passing if path_of(each.case) == path_of(seed.case)][:_MOST_CONTROLS]
+    controls = [each for each in passing if path_of(each.case) == path][:_MOST_CONTROLS]
 
     def tried(explanation: Explanation) -> dict[Outcome, bool]:
         if not explanation.holds(seed) or any(explanation.holds(each) is False for each in controls):
@@ -198,17 +196,13 @@ def _explanations(
         results = {left[0]: explanation.holds(left[0]) is not False}
         for outcome in others:
             # Under other options the mistake may take another form than our model of it, which is no refutation.
-            if (holds := explanation.holds(outcome)) or (
-                holds is False and path_of(outcome.case) == path_of(seed.case)
-            ):
+            if (holds := explanation.holds(outcome)) or (holds is False and path_of(outcome.case) == path):
                 results[outcome] = bool(holds)
         is_shown = any(explanation.is_shown_by(each) for each, holds in results.items() if holds)
         plain = [holds for each, holds in results.items() if holds or each.case.tier == seed.case.tier]
         return results if is_shown and results[left[0]] and 2 * sum(plain) > len(plain) else {}
 
-    found = [
-        (each, own) for each in (mistakes(seed) if seed.case.X.size <= _MOST_NUMBERS else ()) if (own := tried(each))
-    ]
+    found = [(each, own) for each in mistakes(seed) if seed.case.X.size <= _MOST_NUMBERS and (own := tried(each))]
     # Only the simplest relation in the earliest quantity is wanted.
     simplest = ((each, own) for name in seed.wrong_quantities for each in relations(seed, name) if (own := tried(each)))
     # A mistake says more than a relation, so it is enough that it holds in half as many cases.
@@ -226,6 +220,7 @@ def _order_of_failure(seed: Outcome, group: Sequence[Outcome]) -> str:
         if all(passes_in(each, name) for each in (seed, *group) if name in each.quantities)
     ]
     text = f". The earliest to fail are its {wrong[0]}, then its {listed(wrong[1:])}" if len(wrong) > 1 else ""
+    text += ". Its labels disagree with its own probabilities" * ("agreement" in seed.wrong_quantities)
     return text + f". Its {listed(right)} pass in these cases" * bool(right)
 
 

@@ -41,6 +41,7 @@ class _Fit:
     covariances: Array
     priors: Array
     groups: list[Array]
+    added: Array | float = 0  # to each class's score
 
     @property
     def scatters(self) -> Array:
@@ -54,9 +55,7 @@ class _Fit:
         return replace(self, covariances=np.broadcast_to(covariances, self.covariances.shape))
 
     def weighted(self, logs: Array) -> "_Fit":
-        """Add a number to each class's score, by way of its prior."""
-        weights = self.priors * np.exp(logs - logs.max())
-        return replace(self, priors=weights / weights.sum())
+        return replace(self, added=self.added + logs)
 
     def measured_by(self, covariances: Array) -> "_Fit":
         """Take the distances from other covariances, and keep the determinants."""
@@ -71,6 +70,11 @@ def _total(fit: _Fit) -> Array:
 def _correlations(fit: _Fit) -> Array:
     deviations = np.sqrt(np.diagonal(fit.covariances, axis1=1, axis2=2))
     return np.asarray(fit.covariances / deviations[:, None] / deviations[..., None])
+
+
+def _uncentred(fit: _Fit) -> _Fit:
+    per_scatter = np.trace(fit.covariances.sum(0)) / np.trace(fit.scatters.sum(0))
+    return fit.having(sum(each.T @ each for each in fit.groups) * per_scatter)
 
 
 def _with_epsilon(epsilon: float, fit: _Fit) -> _Fit:
@@ -110,15 +114,13 @@ _OF_MEANS: dict[str, _Change] = {
 _OF_COVARIANCES: dict[str, _Change] = {
     "a diagonal covariance": lambda fit: fit.having(fit.covariances * np.eye(fit.means.shape[1])),
     "the correlation matrix for the covariance": lambda fit: fit.having(_correlations(fit)),
-    "products about 0, not the mean": lambda fit: fit.having(
-        fit.covariances + fit.means[:, None] * fit.means[..., None]
-    ),
+    "products about 0, not about the mean": _uncentred,
 }
 _OF_INVERSES: dict[str, _Change] = {
     **_OF_COVARIANCES,
     "Euclidean distance, with no covariance": lambda fit: fit.having(np.eye(fit.means.shape[1])),
     "the covariance in place of its inverse": lambda fit: fit.measured_by(inv(fit.covariances)),
-    "Σ⁻¹ where its square root belongs": lambda fit: fit.measured_by(fit.covariances @ fit.covariances),
+    "Σ⁻¹ applied twice, or where its root belongs": lambda fit: fit.measured_by(fit.covariances @ fit.covariances),
     "a Cholesky factor used transposed": lambda fit: fit.measured_by(_transposed_factors(fit)),
     **{f"Σ + εI, with ε = {10.0**-power:g}": partial(_with_epsilon, 10.0**-power) for power in range(1, 13)},
 }
@@ -126,7 +128,8 @@ _OF_INVERSES: dict[str, _Change] = {
 _OF_PARAMETERS = {
     "lda": _OF_PRIORS | _OF_POOLING | _OF_MEANS | _OF_INVERSES,
     "qda": _OF_PRIORS | _OF_DETERMINANTS | _OF_MEANS | _OF_INVERSES,
-    **dict.fromkeys(["minimum-distance", "mahalanobis", "density"], _OF_MEANS | _OF_INVERSES),
+    "density": _OF_DETERMINANTS | _OF_MEANS | _OF_INVERSES,
+    **dict.fromkeys(["minimum-distance", "mahalanobis"], _OF_MEANS | _OF_INVERSES),
     "whitening": _OF_INVERSES,
     "covariance": _OF_COVARIANCES,
     "mean": _OF_MEANS,
@@ -143,12 +146,19 @@ def _from_parameters(change: _Change, case: Case, question: Any) -> Question:
         parameters = fit.means, (fit.covariances + fit.covariances.mT) / 2
         if case.method == "minimum-distance":
             return model_question(MinimumDistance.from_parameters(*parameters, classes=question.classes), case.queries)
-        model = QDA.from_parameters(*parameters, fit.priors, classes=question.classes, costs=question.options["costs"])
+        priors = fit.priors * np.exp(fit.added - np.max(fit.added))
+        model = QDA.from_parameters(
+            *parameters, priors / priors.sum(), classes=question.classes, costs=question.options["costs"]
+        )
         return model_question(model, case.queries)
     own = estimation.covariance(X, question.choice("unbiased"))
     fit = change(_Fit(estimation.mean(X)[None], own[None], np.ones(1), [X]))
     mean, covariance = fit.means[0], (fit.covariances[0] + fit.covariances[0].T) / 2
     if case.method in ("mahalanobis", "density"):
+        if case.method == "density":  # one more feature, which is always at its mean, adds a constant
+            case, mean = case.mapped(lambda rows: np.pad(rows, ((0, 0), (0, 1)))), np.append(mean, 0)
+            covariance = np.pad(covariance, (0, 1))
+            covariance[-1, -1] = np.exp(-2 * np.sum(fit.added)) / (2 * np.pi)
         function = distances.log_density if case.method == "density" else distances.squared_mahalanobis
         arguments = {"X": case.queries, "mean": mean, "covariance": covariance}
         return FunctionQuestion(function, arguments, {"squared": question.choice("squared")})
@@ -166,17 +176,17 @@ def _of_another_case(change: Callable[[Case], Case], case: Case, question: Quest
     return question_of(change(case), {name: value for name, value in settings.items() if name not in case.options})
 
 
-def _with(case: Case, **changes: Any) -> Case:
+def _with(changes: dict[str, Any], case: Case) -> Case:
     """Change some options. None leaves one out."""
     return replace(case, options={name: each for name, each in {**case.options, **changes}.items() if each is not None})
 
 
 def _mapped(name: str, change: Callable[[Any], Any], case: Case) -> Case:
-    return _with(case, **{name: np.asarray(change(case.options[name])).tolist()})
+    return _with({name: np.asarray(change(case.options[name])).tolist()}, case)
 
 
 def _moved(name: str, other: str, case: Case) -> Case:
-    return _with(case, **{name: None, other: case.options[name]})
+    return _with({name: None, other: case.options[name]}, case)
 
 
 def _without_last_row(case: Case) -> Case:
@@ -189,17 +199,18 @@ def _other_cases(case: Case) -> Iterator[tuple[str, Callable[[Case], Case]]]:
     amounts = [name for name, each in declared.items() if each.form == "number"]
     for name in case.options:
         if name not in ("k", "kind", *choices):
-            yield f"those without the option {name}", partial(_with, **{name: None})
+            yield f"those without the option {name}", partial(_with, {name: None})
         for other in amounts if name in amounts else ():
             yield f"the {name} taken as the option {other}", partial(_moved, name, other)
     for name in choices:
         for value, meaning in CONVENTIONS[name].values.items():
-            yield f"{meaning} ({name}={value!r})", partial(_with, **{name: value})
+            yield f"{meaning} ({name}={value!r})", partial(_with, {name: value})
     for name in sorted(declared.keys() - {"priors", *choices}):
         for word in declared[name].words:
-            yield f"{name}={word!r}", partial(_with, **{name: word})
+            yield f"{name}={word!r}", partial(_with, {name: word})
     if case.method == "knn":
         yield "k + 1 neighbours", partial(_mapped, "k", lambda k: k + 1)
+        yield "the nearest neighbour alone", partial(_with, {"k": 1})
         yield "k − 1 neighbours", partial(_mapped, "k", lambda k: k - 1)
     yield "the cost matrix read as [answer, truth]", partial(_mapped, "costs", np.transpose)
     yield "the priors in reverse order", partial(_mapped, "priors", np.flip)

@@ -1,5 +1,6 @@
 """Simple maps from the right answers to theirs. Each is undone, and the mended answers are judged again."""
 
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -30,7 +31,8 @@ _Undo = Callable[..., tuple[Any, Any]]
 
 
 def _middle(values: Array, axis: int | None) -> Array:
-    return np.asarray(np.ma.median(np.ma.masked_invalid(values), axis=axis, keepdims=True) + np.ma.zeros(1))
+    with warnings.catch_warnings(action="ignore"):  # of a line that has no finite number
+        return np.asarray(np.nanmedian(np.where(np.isfinite(values), values, np.nan), axis=axis, keepdims=True))
 
 
 def _factor(theirs: Array, true: Array, axis: int | None = None) -> tuple[Array, Array]:
@@ -76,7 +78,7 @@ def _of_log_odds(undo: _Undo, theirs: Array, true: Array, **axis: int) -> tuple[
     gaps = abs(theirs - true).max(axis=1, keepdims=True)
     if is_clear.sum() < 2 * _LEAST_NUMBERS or not gaps[is_clear].max() > gaps.max() / 10:
         return None, amount
-    return np.where(is_clear, shares / shares.sum(axis=1, keepdims=True), true), amount
+    return np.where(is_clear, shares * (theirs.sum(axis=1) / shares.sum(axis=1))[:, None], true), amount
 
 
 def _stuck(theirs: Array, true: Array) -> tuple[Array | None, Array]:
@@ -124,7 +126,7 @@ _FORMS = [
     _Form("are right, but the diagonal is multiplied by {}", partial(_on_the_diagonal, _factor), _SQUARE, 1),
     _Form("are a constant plus the right ones times {}", _line, neutral=1),
     _Form("are the right numbers in other places", _in_our_order),
-    _Form("are right except where they are {}", _stuck),
+    _Form("are {} wherever they fail", _stuck),
     _Form("have log-odds that are off by a constant for each class", partial(_of_log_odds, _offset), _ODDS, axis=0),
     _Form("are the right ones times a factor for each row", _factor, axis=-1),
     _Form("are the right ones times a factor for each column", _factor, axis=0),
@@ -141,20 +143,13 @@ _FORMS_OF_DECISIONS = {
 
 
 def _formulas(case: Case) -> dict[str, float]:
-    """Give the amounts that a wrong divisor or a missing constant brings, for N rows, p features and K classes."""
+    """Give the amounts that a wrong divisor or a missing constant brings."""
     N, p, K, k = (np.float64(case.sizes[name]) for name in ("rows", "features", "classes", "k"))
-    amounts = {"N": N, "N − 1": N - 1, "p": p, "K": K, "k": k, "√N": N**0.5, "√(N − 1)": (N - 1) ** 0.5, "√p": p**0.5}
-    amounts |= {f"1/({name})" if " " in name else f"1/{name}": 1 / each for name, each in amounts.items()}
-    for top, bottom in permutations(
-        {"N": N, "(N − 1)": N - 1, "(N − 2)": N - 2, "(N − K)": N - K, "(N + 1)": N + 1}.items(), 2
-    ):
-        amounts |= {
-            f"{top[0]}/{bottom[0]}": top[1] / bottom[1],
-            f"√({top[0]}/{bottom[0]})": (top[1] / bottom[1]) ** 0.5,
-        }
-    offsets = {"p/2·log 2π": p / 2, "(p − 1)/2·log 2π": (p - 1) / 2}
-    offsets = {name: each * np.log(2 * np.pi) for name, each in offsets.items()}
-    return amounts | offsets | {f"−{name}": -each for name, each in offsets.items()}
+    counts = {"1": 1, "N": N, "(N − 1)": N - 1, "(N − 2)": N - 2, "(N − K)": N - K, "p": p, "K": K, "k": k}
+    ratios = {f"{top}/{low}".removesuffix("/1"): counts[top] / counts[low] for top, low in permutations(counts, 2)}
+    logs = {"p/2·log 2π": p / 2 * np.log(2 * np.pi), "(p − 1)/2·log 2π": (p - 1) / 2 * np.log(2 * np.pi)}
+    logs |= {f"−{name}": -each for name, each in logs.items()} | {"log k": np.log(k)}
+    return ratios | logs | {f"√({name})": each**0.5 for name, each in ratios.items()}
 
 
 def _beside(outcome: Outcome, trial: Trial, name: str) -> tuple[Array, Array, Array | float]:
@@ -162,12 +157,10 @@ def _beside(outcome: Outcome, trial: Trial, name: str) -> tuple[Array, Array, Ar
     question: Any = trial.question
     theirs = trial.answers[name].values
     quantity: Any = trial.quantities[name]
-    if quantity.decisions:
-        return (
-            theirs,
-            question.truth.nearest if name == "indices" else question.classes[question.truth.admissible.argmax(axis=1)],
-            0,
-        )
+    if name == "labels":
+        return theirs, question.classes[question.truth.admissible.argmax(axis=1)], 0
+    if name == "indices":
+        return theirs, question.truth.nearest, 0
     if outcome.case.method == "whitening":  # any whitening is right, so only its scale can be compared
         output = theirs if len(theirs) != theirs.shape[1] else outcome.case.X @ theirs.T
         return theirs, theirs / np.sqrt(output.var(axis=0, ddof=question.choice("unbiased")).mean()), 0
@@ -191,10 +184,8 @@ class Relation(Explanation):
             return None
         theirs, true, offset = _beside(outcome, trial, name)
         axis = {} if form.axis is None else {"axis": form.axis}
-        if (
-            name != "labels"
-            and min(len(np.unique(true)), *(true.shape[each] for each in axis.values()), np.inf) < _LEAST_NUMBERS
-        ):
+        counts = [len(np.unique(true)), *(true.shape[each] for each in axis.values())]
+        if name != "labels" and min(counts) < _LEAST_NUMBERS:
             return None
         try:
             mended, amount = form.undo(theirs, true, **axis)
@@ -207,35 +198,30 @@ class Relation(Explanation):
             return False
         if amount is not None and form.axis is None:
             self._amounts[outcome] = amount.item()
-        answer = (
-            Answer(mended)
-            if name in _FORMS_OF_DECISIONS
-            else replace(trial.answers[name], values=mended + offset, written=None)
-        )
+        own = trial.answers[name]
+        answer = Answer(mended) if name in _FORMS_OF_DECISIONS else replace(own, values=mended + offset, written=None)
         return matches(replace(trial, answers={**trial.answers, name: answer}), trial, name)
 
     @quietly
     def text(self, outcomes: Sequence[Outcome]) -> str:
-        # On hard data, rounding blurs an amount.
         outcomes = [each for each in outcomes if each in self._amounts] or [*self._amounts]
-        telling = [each for each in outcomes if each.case.tier == "core"] or outcomes
-        amount = self._amount(telling) if "{}" in self._form.text else ""
+        # On hard data, rounding blurs an amount.
+        core = [each for each in outcomes if each.case.tier == "core"]
+        amount = self._amount(core if len(core) >= _LEAST_NUMBERS else outcomes) if outcomes else ""
         return f"its {title(self.quantity)} {self._form.text.format(amount)}"
 
     def _amount(self, outcomes: Sequence[Outcome]) -> str:
         neutral, formulas = self._form.neutral, [_formulas(each.case) for each in outcomes]
         effects = np.array([self._amounts[each] for each in outcomes]) - neutral
-        shown = (
-            f"1 {'+' if effects[0] > 0 else '−'} {abs(effects[0]):.3g}"
-            if neutral and abs(effects[0]) < 1e-3
-            else f"{effects[0] + neutral:.5g}"
-        )
-        if np.allclose(effects, effects[0], _SAME, 0, equal_nan=True):
+        shown = f"(1 {effects[0]:+.3g})" if neutral and abs(effects[0]) < 1e-3 else f"{effects[0] + neutral:.5g}"
+        if not np.isfinite(effects).any():
+            return " or ".join(dict.fromkeys(map(str, effects)))
+        if np.allclose(effects, effects[0], _SAME, 0):
             return shown
         for name in formulas[0]:
             if np.allclose(effects, [each[name] - neutral for each in formulas], _SAME, 0):
                 return f"{name}, for N rows, p features and K classes"
-        return f"an amount that differs between cases, and is {shown} in {outcomes[0].case.title}"
+        return f"a number that differs between cases, and is {shown} in {outcomes[0].case.title}"
 
 
 def relations(outcome: Outcome, name: str) -> Iterator[Relation]:

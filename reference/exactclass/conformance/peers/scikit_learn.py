@@ -132,7 +132,7 @@ class _Unstandardised(NearestCentroid):  # type: ignore[misc]
         self.within_class_std_dev_ = np.ones(self.n_features_in_)
 
 
-def _trade_off(explanation: str, make: Any = None, **criteria: str) -> Remedy:
+def _trade_off(explanation: str, make: Any = None, **criteria: Any) -> Remedy:
     return Remedy("trade-off", explanation, make, **criteria)
 
 

@@ -30,7 +30,11 @@ def option_values(make: Maker) -> Iterator[dict[str, Any]]:
         # A covariance that is handed over has been rounded, and so is never exactly singular.
         if name in ("k", "squared", "weighting") or (name == "singular" and not make.is_classifier):
             continue
-        others = {"word": [], "flag": [True, False] if name in CONVENTIONS else [True], "number": [0.25]}
+        others: dict[str, list[Any]] = {
+            "word": [],
+            "flag": [True, False] if name in CONVENTIONS else [True],
+            "number": [0.25],
+        }
         words = [] if name == "priors" else [word for word in option.words if word not in _DEFAULTS]
         yield from ({name: value} for value in [*words, *others.get(option.form, [[]])])
 
@@ -51,7 +55,7 @@ def crossings(make: Maker, cases: Sequence[Case]) -> Iterator[Case]:
     ordinary = blobs("crossings", [9, 21, 13], 3, _FEW_QUERIES)
     for options in option_values(make):
         if (title := f"option-{key_of(options)}") not in patterns:
-            patterns[title] = _on(ordinary, make.close(f"core/{title}", _CATCHES, ordinary, **options))
+            patterns[title] = on_sample(ordinary, make.close(f"core/{title}", _CATCHES, ordinary, **options))
             yield patterns[title]
     for title, case in patterns.items():
         pattern = replace(case, catches=_CATCHES, tier="numerical", close_calls=None, is_one_of_many=True)
@@ -59,22 +63,19 @@ def crossings(make: Maker, cases: Sequence[Case]) -> Iterator[Case]:
             yield replace(crossed, title=f"{title}-with-{kind}")
 
 
-def _on(sample: Sample, case: Case) -> Case:
+def on_sample(sample: Sample, case: Case) -> Case:
     """Put a case on other data, and make the options that have an entry for each class, feature or row fit that."""
     classes, (rows, width) = np.arange(len(np.unique(sample.y))), sample.X.shape
     fitting: dict[str, Callable[[], Array]] = {
-        "priors": lambda: (
-            np.diff(np.append(classes * (classes + 1) * 512 // (len(classes) * (len(classes) + 1)), 512)) / 512
-        ),
+        # These grow from class to class, and are exact in binary, so that they add up to 1.
+        "priors": lambda: np.diff(np.cumsum(np.arange(len(classes) + 1)) * 512 // (classes + 1).sum()) / 512,
         "costs": lambda: (classes[:, None] != classes) * (1 + (3 * classes[:, None] + classes) % 4),
         "metric": lambda: 2 * np.eye(width) + (np.eye(width, k=1) + np.eye(width, k=-1)) * 0.75,
         "weights": lambda: 1 + 7 * np.arange(rows) % 5,
     }
-    options = {
-        name: fitting[name]().tolist() if isinstance(value, list) else value for name, value in case.options.items()
-    }
+    lists = {name: fitting[name]().tolist() for name, value in case.options.items() if isinstance(value, list)}
     y, queries = None if case.y is None else sample.y, None if case.queries is None else sample.queries
-    return replace(case, X=sample.X, y=y, queries=queries, options=options)
+    return replace(case, X=sample.X, y=y, queries=queries, options={**case.options, **lists})
 
 
 def _kinds(make: Maker, case: Case) -> Iterator[tuple[str, Case]]:
@@ -90,14 +91,14 @@ def _kinds(make: Maker, case: Case) -> Iterator[tuple[str, Case]]:
     if case.method in ("lda", "qda", "covariance") and "unbiased" not in case.options:
         yield "unbiased", replace(case, options={**case.options, "unbiased": True})
 
-    ordinary = _on(blobs("crossings", [9, 21, 13], 3, _FEW_QUERIES), case)
+    ordinary = on_sample(blobs("crossings", [9, 21, 13], 3, _FEW_QUERIES), case)
     for form in FORMS[1:]:
         if form != "data-frame" or make.has_data_frames:
             yield form, replace(ordinary, form=form)
     for kind, change in SCALES_AND_TYPES.items():
         yield kind, ordinary.mapped(change)
     for kind, (sizes, width, queries) in _sizes(make, case).items():
-        yield kind, _on(blobs(kind, sizes, width, queries, apart=min(1.5, 3 / width**0.5)), case)
+        yield kind, on_sample(blobs(kind, sizes, width, queries, apart=min(1.5, 3 / width**0.5)), case)
     if case.queries is not None:
         yield "training-rows-as-queries", replace(ordinary, queries=ordinary.X[:_FEW_QUERIES])
         yield "far-queries", replace(ordinary, queries=ordinary.inputs["queries"] * 100)
@@ -124,13 +125,9 @@ SCALES_AND_TYPES: dict[str, Callable[[Array], Array]] = {
 
 def _sizes(make: Maker, case: Case) -> dict[str, tuple[list[int], int, int]]:
     """Give by kind the sizes of the classes, the number of features and the number of queries."""
-    has_matrix = (
-        make.inverts
-        or make.method in ("covariance", "minimum-distance")
-        or isinstance(case.options.get("metric"), list)
-    )
     # A product of a thousand densities underflows. Without a full matrix, so many features are cheap.
-    is_wide = not has_matrix or "diagonal" in case.options
+    is_searched = make.searches and not isinstance(case.options.get("metric"), list)
+    is_wide = is_searched or make.method == "mean" or "diagonal" in case.options
     sizes = {
         "one-feature": ([9, 13, 11], 1, _FEW_QUERIES),
         "many-features": ([9, 12], 1031, 4) if is_wide else ([44, 49], 19, 4),

@@ -45,88 +45,30 @@ def _collinear(rows: Array, gap: float) -> Array:
 
 
 _CANCELS = "one-pass sums and expanded squares, which cancel"
+_WEAK = "thresholds that drop a weak direction"
 
-# tier, title, what it catches, number of features, and the change to ordinary data
-AWKWARD: list[tuple[str, str, str, int, Callable[[Array], Array]]] = [
-    ("numerical", "timestamps", _CANCELS, 3, lambda rows: 10 * rows + 1.7e9),
-    (
-        "numerical",
-        "timestamps-in-twenty-columns",
-        f"{_CANCELS}, on a code path for wider data",
-        20,
-        lambda rows: rows + 1.7e9,
-    ),
-    (
-        "numerical",
-        "one-timestamp-column",
-        f"{_CANCELS}, in one column only",
-        3,
-        lambda rows: rows + np.array([0, 1.7e9, 0]),
-    ),
-    ("numerical", "map-coordinates", _CANCELS, 2, lambda rows: 128 * rows + np.array([450_000, 5_400_000])),
-    (
-        "numerical",
-        "degrees-of-latitude",
-        f"{_CANCELS}, and epsilons",
-        2,
-        lambda rows: rows * 1e-5 + np.array([48.8584, 2.2945]),
-    ),
-    ("numerical", "large-offset-for-float32", f"{_CANCELS} in float32", 2, lambda rows: rows + 4096),
-    ("numerical", "small-units", "absolute thresholds and epsilons", 3, lambda rows: rows * 1e-3),
-    ("numerical", "tiny-units", "absolute thresholds and epsilons", 2, lambda rows: rows * 1e-9),
-    (
-        "numerical",
-        "large-units",
-        "a large number used for infinity, and absolute thresholds",
-        2,
-        lambda rows: rows * 1e9,
-    ),
-    (
-        "numerical",
-        "mixed-units",
-        "steps that change with a column's unit",
-        3,
-        lambda rows: rows * np.array([300, 1, 0.1]),
-    ),
-    (
-        "numerical",
-        "badly-scaled-columns",
-        "rank thresholds on unscaled columns",
-        3,
-        lambda rows: rows * np.array([1e5, 1, 1e-4]),
-    ),
-    (
-        "numerical",
-        "correlated-columns",
-        "thresholds that drop a weak direction",
-        3,
-        lambda rows: _collinear(rows, 2.0**-5),
-    ),
-    (
-        "numerical",
-        "nearly-collinear-columns",
-        "thresholds that drop a weak direction",
-        3,
-        lambda rows: _collinear(rows, 2.0**-15),
-    ),
-    (
-        "numerical",
-        "bytes",
-        "uint8 arithmetic, which wraps",
-        3,
-        lambda rows: (24 * rows + 128).clip(0, 255).astype(np.uint8),
-    ),
-    ("numerical", "integers", "integer arithmetic, which truncates", 3, lambda rows: (4 * rows).astype(np.int64)),
-    (
-        "numerical",
-        "scales-in-no-order",
-        "an eigendecomposition or SVD of unscaled columns",
-        3,
-        lambda rows: rows * np.array([1, 1e-4, 1e5]),
-    ),
-    ("extreme", "overflow", "squares past the largest float", 2, lambda rows: rows * 1e160),
-    ("extreme", "underflow", "squares below the smallest float", 2, lambda rows: rows * 1e-170),
-]
+# By name: what it catches, the number of features, and the change to ordinary data. The tier is numerical unless given.
+_AWKWARD: dict[str, tuple[str, int, Callable[[Array], Array]]] = {
+    "timestamps": (_CANCELS, 3, lambda rows: 10 * rows + 1.7e9),
+    "timestamps-in-twenty-columns": (f"{_CANCELS}, on a code path for wider data", 20, lambda rows: rows + 1.7e9),
+    "one-timestamp-column": (f"{_CANCELS}, in one column only", 3, lambda rows: rows + np.array([0, 1.7e9, 0])),
+    "map-coordinates": (_CANCELS, 2, lambda rows: 128 * rows + np.array([450_000, 5_400_000])),
+    "degrees-of-latitude": (f"{_CANCELS}, and epsilons", 2, lambda rows: rows * 1e-5 + np.array([48.8584, 2.2945])),
+    "large-offset-for-float32": (f"{_CANCELS} in float32", 2, lambda rows: rows + 4096),
+    "small-units": ("absolute thresholds and epsilons", 3, lambda rows: rows * 1e-3),
+    "tiny-units": ("absolute thresholds and epsilons", 2, lambda rows: rows * 1e-9),
+    "large-units": ("a large number used for infinity, and absolute thresholds", 2, lambda rows: rows * 1e9),
+    "mixed-units": ("steps that change with a column's unit", 3, lambda rows: rows * np.array([300, 1, 0.1])),
+    "badly-scaled-columns": ("rank thresholds on unscaled columns", 3, lambda rows: rows * np.array([1e5, 1, 1e-4])),
+    "correlated-columns": (_WEAK, 3, lambda rows: _collinear(rows, 2.0**-5)),
+    "nearly-collinear-columns": (_WEAK, 3, lambda rows: _collinear(rows, 2.0**-15)),
+    "bytes": ("uint8 arithmetic, which wraps", 3, lambda rows: (24 * rows + 128).clip(0, 255).astype(np.uint8)),
+    "integers": ("integer arithmetic, which truncates", 3, lambda rows: (4 * rows).astype(np.int64)),
+    "scales-in-no-order": ("eigenvectors of unscaled columns", 3, lambda rows: rows * np.array([1, 1e-4, 1e5])),
+    "extreme/overflow": ("squares past the largest float", 2, lambda rows: rows * 1e160),
+    "extreme/underflow": ("squares below the smallest float", 2, lambda rows: rows * 1e-170),
+}
+AWKWARD = [(name.rpartition("/")[0] or "numerical", name.rpartition("/")[2], *each) for name, each in _AWKWARD.items()]
 
 SINGULAR: list[tuple[str, Callable[[Array], Array]]] = [
     ("constant-column", lambda rows: np.column_stack([rows, np.full(len(rows), 0.1)])),

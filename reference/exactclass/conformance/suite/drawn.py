@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..cases import Case
+from .crossings import on_sample
 from .data import blobs
 from .making import Maker, closely
 
@@ -23,22 +24,15 @@ def drawn_cases(patterns: Sequence[Case], seed: int) -> Iterator[Case]:
         def up_to(limit: int) -> int:
             return int(np.exp(random.uniform(0, np.log(limit + 1))))  # noqa: B023
 
-        # A list among the options fixes the number of classes or of features, or of rows.
-        is_sized = {name: isinstance(value, list) for name, value in options.items()}
-        width = pattern.X.shape[1] if is_sized.get("metric") else up_to(40 if make.inverts else 300)
-        classes = pattern.sizes["classes"] if is_sized.get("priors") or is_sized.get("costs") else 1 + up_to(12)
+        width, classes = up_to(40 if make.inverts else 300), 1 + up_to(12)
         needs_rows = make.inverts or options.get("metric") == "mahalanobis"
         sizes = [up_to(300) + (2 * width + 4 if needs_rows else 1) for _ in range(classes)]
         if "k" in options:
             options["k"] = up_to(min(sum(sizes), 200))
-        if is_sized.get("weights"):
-            options["weights"] = random.randint(1, 6, sum(sizes)).tolist()
-        sample = blobs(
-            f"{seed}-{number}", sizes, width, up_to(40 if make.method == "distances" else 400), random.uniform(0.2, 3)
-        )
-        case = make.plain(
-            f"numerical/drawn-{seed}-{number}", "anything", sample.mapped(_distortion(random, width)), **options
-        )
+        queries = up_to(40 if make.method == "distances" else 400)
+        sample = blobs(f"{seed}-{number}", sizes, width, queries, random.uniform(0.2, 3))
+        sample = sample.mapped(_distortion(random, width))
+        case = on_sample(sample, make.plain(f"numerical/drawn-{seed}-{number}", "anything", sample, **options))
         yield closely(replace(case, form=pattern.form), lines=3, rounds=random.randint(1, 6))
 
 

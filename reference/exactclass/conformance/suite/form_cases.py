@@ -79,12 +79,8 @@ def form_cases(make: Maker) -> Iterator[Case]:
             case = make.close(f"numerical/offset-in-{width}-columns-for-{precision}", "squares that cancel", moved)
             yield replace(case, precision=precision)
 
-    for name, (dtype, factor) in _ENDS.items():
-        case = make.plain(
-            name,
-            "squares, or their products, that leave the type's range",
-            sample.mapped(partial(scaled_as, dtype, factor)),
-        )
+    for name, (short, factor) in _ENDS.items():
+        case = make.plain(name, "products that leave the range", sample.mapped(partial(scaled_as, short, factor)))
         yield from [case, with_metric("cosine", replace(case, title=f"cosine-in-{case.title}"))][: 1 + make.searches]
     yield from _long_sums(make)
 
@@ -96,10 +92,8 @@ def _long_sums(make: Maker) -> Iterator[Case]:
         rows = 255 - np.tile(np.array([[0, 1], [2, 0], [0, 6], [4, 1]], np.float32), (2**19, 1))
         rows[-4:] -= 3
         queries = 253 + np.linspace(-4, 2, 49, dtype=np.float32)[:, None] * np.ones(2, np.float32)
-        yield replace(
-            make.plain(name, catches, Sample(rows, (np.arange(len(rows)) >= len(rows) - 4) * 1, queries)),
-            is_one_of_many=True,
-        )
+        labels = np.repeat([0, 1], [len(rows) - 4, 4])
+        yield replace(make.plain(name, catches, Sample(rows, labels, queries)), is_one_of_many=True)
     if make.method == "distances":
         rows = np.tile(np.array([[255, 253], [1, 0]], np.float32), 2**20)
         yield make.plain(name, catches, Sample(rows[:1], rows, rows[1:]))

@@ -40,14 +40,8 @@ def function_cases(make: Maker) -> Iterator[Case]:
         yield case("core/as-many-features-as-rows", "rows and columns mixed up", blobs("square", [4], 4))
     if method in ("mahalanobis", "density"):
         yield case("core/far-queries", "distances that are clipped", replace(plain, queries=plain.queries * 1000))
-        yield replace(
-            case(
-                "core/one-query-at-a-time",
-                "a covariance taken from the batch",
-                replace(plain, queries=plain.queries[:6]),
-            ),
-            batch=1,
-        )
+        few = replace(plain, queries=plain.queries[:6])
+        yield replace(case("core/one-query-at-a-time", "a covariance taken from the batch", few), batch=1)
         yield case(
             "numerical/many-queries", "a last block that is dropped or misplaced", blobs("queries", [20], 2, 17_011)
         )
@@ -55,13 +49,9 @@ def function_cases(make: Maker) -> Iterator[Case]:
         pixels = np.array([[8, 100], [10, 130], [12, 106], [14, 112]], dtype=np.uint8)
         yield case("numerical/bytes-about-a-byte", "uint8 differences, which wrap", Sample(pixels, plain.y, pixels))
     if method == "whitening":
+        uneven = plain.mapped(lambda rows: rows * np.array([1, 2, 0.5]))
         for kind in options_of(method)["kind"].words:
-            yield case(
-                f"core/{kind}",
-                "another whitening than was asked for",
-                plain.mapped(lambda rows: rows * np.array([1, 2, 0.5])),
-                kind=kind,
-            )
+            yield case(f"core/{kind}", "another whitening than was asked for", uneven, kind=kind)
 
     for tier, title, catches, width, change in AWKWARD:
         # A covariance that overflows or underflows cannot be handed over as floats.
@@ -71,20 +61,13 @@ def function_cases(make: Maker) -> Iterator[Case]:
         scaled = Sample(plain.X * scale, plain.y, plain.queries * scale)
         yield case(f"extreme/{title}", "products of variances that overflow or underflow", scaled)
     for title, change in SINGULAR:
-        tier, catches = (
-            ("core", "a division by a zero variance")
-            if not make.inverts
-            else ("extreme", "an answer where there is none")
-        )
-        yield case(f"{tier}/{title}", catches, plain.mapped(change))
+        catches = "an answer where there is none" if make.inverts else "a division by a zero variance"
+        yield case(f"{'extreme' if make.inverts else 'core'}/{title}", catches, plain.mapped(change))
     long = blobs("rows", [70_001], 2)
     drifting = replace(long, X=long.X + (np.arange(70_001) // 256)[:, None] * np.array([2.0**-6, 0]))
     yield case("numerical/many-rows", "subsampling, and blocks that are merged wrongly", drifting)
-    yield case(
-        "numerical/many-features",
-        "a last block that is dropped or misplaced",
-        blobs("features", [230], 67 if method == "whitening" else 131),
-    )
+    wide = blobs("features", [230], 67 if method == "whitening" else 131)
+    yield case("numerical/many-features", "a last block that is dropped or misplaced", wide)
     if method == "density":
         for title, factor in ("underflows", 2.0**-7), ("overflows", 2.0**7):
             wide = blobs("determinant", [160], 90, 4).mapped(partial(np.multiply, factor))

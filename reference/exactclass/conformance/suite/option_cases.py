@@ -19,20 +19,17 @@ def option_cases(make: Maker) -> Iterator[Case]:
         priors = [0.5, 0.125, 0.375]
         yield make.close("core/diagonal-with-priors", "misplaced priors", sample, diagonal=True, priors=priors)
         for title, change in ("timestamps", lambda rows: rows + 1.7e9), ("tiny-units", lambda rows: rows * 1e-9):
-            case = make.close(
+            yield make.close(
                 f"numerical/diagonal-{title}", "one-pass variances, and floors", sample.mapped(change), diagonal=True
             )
-            yield case
         yield make.close("core/epsilon", "an ε that is scaled or left out", sample, epsilon=0.25)
         flat = sample.mapped(lambda rows: rows * np.array([1, 1, 1, 0]))
         yield make.close("core/epsilon-of-singular-data", "inverting first", flat, epsilon=2.0**-10)
     if make.method == "lda":
         for singular in "pseudo-inverse", "standardised-pseudo-inverse":
-            case = make.close(f"core/{singular}-of-few-rows", "the other pseudo-inverse", few, singular=singular)
-            yield case
+            yield make.close(f"core/{singular}-of-few-rows", "the other pseudo-inverse", few, singular=singular)
         genes = blobs("genes", [9, 8], 1025, 6, apart=0.05)
-        case = make.plain("numerical/many-features-shrunk", "blocks of features", genes, shrinkage="ledoit-wolf")
-        yield case
+        yield make.plain("numerical/many-features-shrunk", "blocks of features", genes, shrinkage="ledoit-wolf")
     if make.is_discriminant or make.method == "covariance":
         for shrinkage in "ledoit-wolf", "auto":
             for title, data in (shrinkage, sample), (f"{shrinkage}-of-few-rows", few):

@@ -138,6 +138,8 @@ def _trees(make: Maker) -> Iterator[Case]:
         "a buffer of fixed size for the tied rows",
         written(np.arange(5000)[:, None] % 2, np.arange(5000) % 2, [[0.125], [0.75]]),
     )
+    copies = written(np.arange(20_000)[:, None] < [[3, 3]], np.arange(20_000) % 2, [[0, 0.25], [1, 2]])
+    yield make.plain("numerical/many-equal-rows", "a tree as deep as there are copies", copies)
     steps = spread.mapped(lambda rows: rows * np.array([1, 0]) + np.rint(rows) * np.array([0, 1]))
     yield make.plain("numerical/repeated-coordinates", "rows equal to a split that go to the wrong side", steps)
     for title, scale in ("small", 2.0**-6), ("large", 64):
