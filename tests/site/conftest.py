@@ -2,6 +2,7 @@
 
 import shutil
 import threading
+from contextlib import contextmanager
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -14,6 +15,14 @@ from tests.conftest import needs
 ROOT = Path(__file__).parents[2]
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 SEARCH_WORKER = "**/workers/search.*.js"
+# The page that each search should find first. No two in a row are the same, so that an earlier result cannot pass.
+FIRST_FOUND = {
+    "centroid": "route",
+    "pooling the covariance": "lda",
+    "whitening invariance": "route",
+    "Mahalanobis": "mahalanobis",
+    "baseline": "what-now",
+}
 
 
 class Handler(SimpleHTTPRequestHandler):
@@ -21,12 +30,20 @@ class Handler(SimpleHTTPRequestHandler):
         pass
 
 
+@contextmanager
+def served(folder):
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=folder)) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}/"
+        finally:
+            server.shutdown()
+
+
 @pytest.fixture(scope="session")
 def address():
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=ROOT / "site")) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}/"
-        server.shutdown()
+    with served(ROOT / "site") as address:
+        yield address
 
 
 @pytest.fixture(scope="session")

@@ -6,8 +6,9 @@ import sys
 from pathlib import Path
 
 import pytest
+from matplotlib import pyplot
 
-from docs.site_tools import boxes, tables
+from docs.site_tools import boxes, panels, picture, tables
 from docs.site_tools.order import OrderError, read
 from exactclass.spec import rules
 from exactclass_proofs.entry import Entry
@@ -66,9 +67,15 @@ def test_a_theorem_needs_a_page_and_a_new_kind_only_its_row(monkeypatch):
     catalogue = {"whitened-distance": CATALOGUE["whitened-distance"], "small-error": Bound("Small", small_error)}
     monkeypatch.setattr(tables, "CATALOGUE", catalogue)
     row = tables.index({"whitened-distance": "route"})["Bounds"]
-    assert "The error is &lt; 1." in row and "small_error" in row and "source.html#exactclass.spec.rules.highest" in row
+    assert "The error is &lt; 1." in row and "small_error" in row and "source/exactclass.spec.rules.html#highest" in row
     with pytest.raises(RuntimeError, match="no page prints whitened-distance"):
         tables.index({})
+
+
+def test_a_figure_that_was_left_open_is_in_no_later_picture():
+    pyplot.switch_backend("agg")
+    panels()
+    assert picture(panels(2), "Two panels.").count("<svg") == 2
 
 
 def test_a_skipped_proposition_is_not_printed(monkeypatch):

@@ -4,6 +4,7 @@ import inspect
 import json
 import re
 from pathlib import Path
+from pkgutil import resolve_name
 
 import pytest
 from playwright.sync_api import expect
@@ -12,6 +13,7 @@ import exactclass as ec
 from docs.site_tools.tables import PRINTED_KINDS
 from exactclass import spec
 from exactclass_proofs.results import CATALOGUE
+from tests.site.conftest import FIRST_FOUND
 
 SITE = Path(__file__).parents[2] / "site"
 
@@ -24,6 +26,7 @@ def test_the_route_is_one_click_from_home_and_one_page_long(visit):
     assert re.search("Bayes' rule.*score.*distance form.*whitening.*central result.*does not matter", headings)
     assert page.locator("h3.result", has_text="Theorem").count() <= 10
     expect(page.locator("#whitening-gives-inverse-proof [data-tex*='W^{-1} = \\\\Sigma']")).to_be_visible()
+    expect(page.locator("article")).to_contain_text("holds: ‖Wx − Wμ‖² = d², whatever the whitening")
     invariance = page.get_by_role("img", name="Cholesky")
     assert invariance.locator("svg").count() == 3 and "Cholesky" in invariance.inner_html()
 
@@ -54,7 +57,7 @@ def test_each_method_shows_its_specification(visit, name, function):
 def test_every_result_is_indexed_and_printed_once(visit):
     rows = visit("proofs").eval_on_selector_all(
         "tr:has([id^=index-])",
-        "rows => rows.map(r => [r.querySelector('[id]').textContent, [...r.querySelectorAll('a')].map(a => a.hash)])",
+        "rows => rows.map(r => [r.querySelector('[id]').textContent, [...r.querySelectorAll('a')].map(a => a.href)])",
     )
     assert sorted(name for name, _ in rows) == sorted(CATALOGUE)
     site = "".join(page.read_text("utf-8") for page in SITE.glob("*.html"))
@@ -63,8 +66,8 @@ def test_every_result_is_indexed_and_printed_once(visit):
     assert set(printed) >= {name for name, entry in CATALOGUE.items() if isinstance(entry, PRINTED_KINDS)}
     for name, links in rows:
         write = CATALOGUE[name].write
-        assert f"#{write.__module__}.{write.__qualname__}" in links
-        assert (f"#{name}" in links) == (name in printed)
+        assert any(link.endswith(f"/source/{write.__module__}.html#{write.__qualname__}") for link in links)
+        assert any(link.endswith(f"#{name}") for link in links) == (name in printed)
 
 
 @pytest.mark.parametrize(
@@ -84,6 +87,35 @@ def test_the_index_leads_somewhere(visit, name, link, found):
     expect(target).to_be_in_viewport()
 
 
+def test_a_link_to_code_loads_only_its_own_module(visit):
+    page = visit("lda")
+    page.locator(".listing + .footer a").first.click()
+    page.wait_for_url("**/source/exactclass.spec.gaussians.html")
+    assert page.locator(".listing").all_text_contents() == [inspect.getsource(spec.gaussians)]
+    assert max(each.stat().st_size for each in [SITE / "source.html", *SITE.glob("source/*.html")]) < 250_000
+
+
+def test_each_figure_has_its_own_panels_and_no_others(visit):
+    titles = visit("neighbours").eval_on_selector_all(
+        ".picture", r"all => all.map(each => each.innerHTML.match(/(?<=<!-- )(n = \d+|Nearest mean|QDA|k-NN)/g))"
+    )
+    assert titles == [["n = 1", "n = 15"], ["Nearest mean", "QDA", "k-NN"]]
+
+
+def test_the_examples_show_their_steps(visit):
+    box = visit("qda").locator("#distance-alone-fails + .theorem")
+    lines = box.locator(".then [data-tex]").evaluate_all("all => all.map(each => each.dataset.tex)")
+    # The given point is x, and the boundary is in a letter of its own.
+    assert r"\frac{7}{24}" in lines[-3] and "(x)" in lines[-2] and "(t)" in lines[-1] and "(x)" not in lines[-1]
+    expect(visit("priors").locator("div.arithmatex[data-tex$='> e.']")).to_be_visible()
+
+
+def test_the_vote_is_near_the_posterior_where_the_means_are_equal(visit):
+    rows = visit("neighbours").locator("table:has-text('Posterior of the narrow class') tbody tr").all_inner_texts()
+    pairs = [tuple(map(float, row.split()[-2:])) for row in rows]
+    assert pairs[0][0] > 0.8 and pairs[-1][0] < 0.01 and all(abs(one - other) < 0.2 for one, other in pairs)
+
+
 def test_the_search_index_has_no_latex_and_no_listing():
     for entry in json.loads((SITE / "search/search_index.json").read_text("utf-8"))["docs"]:
         prose = re.sub(r"<code>.*?</code>", "", entry["text"], flags=re.S)
@@ -94,9 +126,7 @@ def test_the_search_index_has_no_latex_and_no_listing():
 def test_search_finds_the_readable_page_first(visit):
     page = visit("index", width=1280, searches=True)
     box, found = page.get_by_role("textbox", name="Search"), page.locator(".md-search-result__item").first
-    # No two in a row have the same answer, so that an earlier answer cannot pass for the next.
-    firsts = {"centroid": "route", "pooling": "lda", "whitening invariance": "route", "Mahalanobis": "mahalanobis"}
-    for query, first in firsts.items():
+    for query, first in FIRST_FOUND.items():
         box.fill(query)
         box.press("End")
         expect(found.locator("a").first).to_have_attribute("href", re.compile(rf"/{first}\.html"), timeout=30_000)
@@ -145,6 +175,30 @@ def test_the_protocol_shows_one_short_request_with_its_own_reply(visit):
     # The text below them says that the first two queries tie, and that 1 would have been right too.
     admissible = spec.lda(request["X"], request["y"], request["queries"])
     assert all({1} < each and label != 1 for each, label in zip(admissible[:2], reply["labels"], strict=False))
+
+
+def test_the_protocol_shows_a_run_that_passes_and_one_that_fails(visit):
+    verdicts = {text.partition(":")[0] for text in visit("protocol").locator(".language-text code").all_text_contents()}
+    assert verdicts >= {"RIGHT", "WRONG"}
+
+
+def test_the_api_gives_each_parameter_the_default_of_its_signature(visit):
+    rows = visit("api").eval_on_selector_all(
+        ".doc-section-item:has(> b > code)",
+        """rows => rows.map(row => [
+            row.closest(".doc-object").querySelector(".doc-heading").id,
+            row.parentElement.previousElementSibling.textContent,
+            row.querySelector("b").textContent,
+            row.textContent.split("–")[0],
+        ])""",
+    )
+    shown = {(owner, name): " ".join(text.split()) for owner, section, name, text in rows if "Parameters" in section}
+    assert shown["exactclass.check", "skip"].endswith("default: () )")
+    assert "float" not in shown["exactclass.check", "seed"]
+    for (owner, name), text in shown.items():
+        default = inspect.signature(resolve_name(owner)).parameters[name.lstrip("*")].default
+        if default is not inspect.Parameter.empty:
+            assert f"default: {getattr(default, '__name__', repr(default))} )" in text, (owner, name)
 
 
 @pytest.mark.parametrize("model", [ec.KNN, ec.Neighbours, ec.MinimumDistance, ec.LDA, ec.QDA])

@@ -40,11 +40,20 @@ def test_page_on_a_phone(visit, address, name):
     assert page.evaluate("document.documentElement.scrollWidth") <= 375
     assert page.eval_on_selector_all("article pre > code", COLLAPSED) == []
     assert page.eval_on_selector_all("article *", CUT_OFF) == []
+    assert page.locator("article figure > figcaption").count() == page.locator("article .picture, article img").count()
     for link in set(page.eval_on_selector_all("article a[href]", "links => links.map(link => link.href)")):
         target, anchor = urldefrag(link.removeprefix(address))
         assert unquote(anchor) in anchors(target), link
     page.eval_on_selector_all(".katex, pre, code, svg", "parts => parts.forEach(part => part.remove())")
     assert not re.search(r"\$|\\[a-z(\[]|\{\{", page.inner_text("article"))
+
+
+def test_a_link_that_is_a_pages_name_is_its_name_in_the_menu_too(visit):
+    page = visit("index", width=1280)
+    links = "links => links.map(link => [link.href, link.textContent.trim()])"
+    menu = dict(page.eval_on_selector_all(".md-nav--primary a.md-nav__link", links))
+    for target, text in page.eval_on_selector_all("article td > a:only-child", links):
+        assert menu[target] == text
 
 
 def test_the_sign_to_scroll_cannot_flicker(visit):
@@ -68,4 +77,4 @@ def test_a_listing_keeps_its_lines_inside_a_table(visit):
 def test_every_example_on_a_page_is_run_by_the_build(name):
     source = (ROOT / f"docs/{name}.md").read_text("utf-8")
     for options, code in re.findall(r"^```(?:python|bash|sh|console)(.*?)\n(.*?)^```", source, re.M | re.S):
-        assert 'exec="on"' in options or code.startswith('--8<-- "docs/examples/')
+        assert 'exec="on"' in options or code.startswith(('--8<-- "docs/examples/', '--8<-- "proofs/'))
