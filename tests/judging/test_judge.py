@@ -203,3 +203,11 @@ def test_a_class_may_be_named_as_an_attribute_of_arrays(classes):
     model = ec.LDA().fit(X, np.array(classes)[Y])
     frame = pd.DataFrame(model.predict_proba(X), columns=classes)
     assert ec.judge(model, X, probabilities=frame[classes[::-1]]).ok
+
+
+def test_float32_is_not_suggested_for_values_that_cancellation_left_short():
+    for offset in 10.0 ** np.arange(3, 7.5, 0.25):
+        far = X + offset
+        one_pass = far.T @ far / len(far) - np.outer(far.mean(axis=0), far.mean(axis=0))
+        assert "float32" not in str(ec.judge(ec.covariance, far, values=one_pass))
+    assert "float32" in str(ec.judge(ec.covariance, X, values=np.cov(X.T, dtype=np.float32).astype(float)))

@@ -7,6 +7,7 @@ from fractions import Fraction
 
 import numpy as np
 
+from ..exact.number import Array
 from . import conventions
 from .answers import Answer
 from .precision import FLOAT32, FLOAT64, coarsest_of
@@ -79,12 +80,19 @@ def _about_float32(trial: Trial) -> Iterator[str]:
     values = [each.values for each in _values(trial).values()]
     if coarsest_of(trial.question.data_types()) is not FLOAT64:
         evidence = f"The data are {coarsest_of(trial.question.data_types()).name}, but the answers are float64"
-    elif values and all(np.array_equal(FLOAT32.rounded(each), each) for each in values):
+    elif values and _come_from_float32(np.concatenate([each.ravel() for each in values])):
         evidence = "Every value is a float32 number"
     else:
         return
     if replace(trial, standard=replace(trial.standard, precision=FLOAT32)).passes:
         yield f"{evidence}. Rounding in float32 would explain the errors: if it works in that, declare precision=."
+
+
+def _come_from_float32(values: Array) -> bool:
+    """Cancellation in float64 leaves few bits too, but it leaves exactly 24 only in values of about one size."""
+    fractions, exponents = np.frexp(values[np.isfinite(values)])
+    uses_the_last_bit = np.ldexp(fractions, FLOAT32.bits - 1) % 1 != 0
+    return np.array_equal(FLOAT32.rounded(values), values) and len(np.unique(exponents[uses_the_last_bit])) > 1
 
 
 def least_passing(passes: Callable[[Fraction], bool], amounts: Sequence[Fraction] = _POWERS_OF_TEN) -> Fraction | None:

@@ -35,7 +35,7 @@ def _spreads(question: GaussianQuestion) -> Array:
 @remembered
 def _coordinates(question: GaussianQuestion, is_centred: bool = True) -> Array:
     if is_centred:
-        return _model(question).transform(question.queries)
+        return np.asarray(_model(question).transform(question.queries))
     return np.asarray(_coordinates(question) - _model(question).transform(np.zeros((1, question.queries.width))))
 
 
