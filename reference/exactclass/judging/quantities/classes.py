@@ -8,10 +8,10 @@ import numpy as np
 from ...errors import InputError
 from ...exact.number import Array
 from ..answers import Answers, column_names, shaped
+from ..derived import Second
 from ..precision import Precision
 from ..questions import ModelQuestion
 from ..truth import ModelTruth, TrueValues
-from ..values import Second
 from .base import Values
 
 _Asked = TypeVar("_Asked", bound=ModelQuestion[ModelTruth])

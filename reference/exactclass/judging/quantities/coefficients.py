@@ -8,10 +8,11 @@ import numpy as np
 from ...exact.number import Array
 from ..allowances import SAFETY, Allowance, or_typical
 from ..answers import Answers, shaped
+from ..derived import Second
 from ..precision import Precision
 from ..questions import GaussianQuestion, Question, remembered
 from ..truth import TrueValues
-from ..values import ROUGH, Second
+from ..values import ROUGH
 from .base import UpToAnOffset
 from .parameters import class_rows
 from .scores import errors_of

@@ -9,10 +9,10 @@ from ...exact.number import Array
 from ...models.lda import LDA
 from ..allowances import SAFETY, Allowance
 from ..answers import Answer, Answers, plain_array, shaped
+from ..derived import Quotients
 from ..precision import Precision
 from ..questions import GaussianQuestion, Question, remembered
 from ..truth import TrueValues
-from ..values import Quotients
 from .axes import Eigenspaces
 from .base import Undefined, Values
 from .scores import errors_of, half_squared_distances

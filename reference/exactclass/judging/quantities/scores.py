@@ -6,10 +6,10 @@ from ...exact.number import Array
 from ..allowances import SAFETY, Allowance
 from ..allowances.gaussians import GaussianErrors
 from ..answers import Answers
+from ..derived import Second
 from ..precision import Precision
 from ..questions import GaussianQuestion, Question, remembered
 from ..truth import TrueValues
-from ..values import Second
 from .base import UpToAnOffset
 from .classes import ClassColumns
 

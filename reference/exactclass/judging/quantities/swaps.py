@@ -8,11 +8,11 @@ import numpy as np
 from ...exact.number import Array
 from ..allowances import Allowance
 from ..allowances.distances import DistanceErrors, has_squares, is_norm, measure
+from ..derived import Shifted
 from ..precision import Precision
 from ..questions import NeighbourQuestion, Question, remembered
 from ..tolerances import FLOAT_MARGIN, Tolerance
 from ..truth import Metric, TrueValues
-from ..values import Shifted
 from ..verdicts import Standard, Verdict
 
 _ROWS_FOR_THE_SPACING = 128

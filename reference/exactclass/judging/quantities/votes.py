@@ -11,11 +11,12 @@ from ...exact.ieee import quietly
 from ...exact.number import Array
 from ..allowances import Allowance
 from ..answers import Answer, Answers
+from ..derived import Quotients
 from ..precision import Precision
 from ..questions import NeighbourQuestion, Question
 from ..tolerances import Tolerance
 from ..truth import TrueValues
-from ..values import ROUGH, Quotients, Target, compare_values, nearest_floats
+from ..values import ROUGH, Target, compare_values, nearest_floats
 from ..verdicts import Comparison, Mistake, Standard, Verdict
 from .ballots import Ballot, ballots, true_ballots
 from .classes import ClassColumns, both_columns, given_columns, in_given_columns

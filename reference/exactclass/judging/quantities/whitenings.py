@@ -16,11 +16,12 @@ from ..allowances import SAFETY, Allowance
 from ..allowances.gaussians import GaussianErrors
 from ..allowances.sums import walk
 from ..answers import Answer, Answers, shaped
+from ..derived import Quotients
 from ..precision import Precision
 from ..questions import FunctionQuestion, Question, remembered
 from ..tolerances import Tolerance
 from ..truth import Gaussians, TrueValues
-from ..values import Quotients, Target, Wording, compare_values, with_last_rounding
+from ..values import Target, Wording, compare_values, with_last_rounding
 from ..verdicts import Comparison, Standard
 from .axes import Eigenspaces
 from .base import Quantity
