@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from .errors import InputError, missing_extra
+from .exact.ieee import quietly
 from .exact.number import Array
 from .inputs import labels, numbers
 from .models.base import fit_of
@@ -70,6 +71,7 @@ def _view(model: Classifier[Any], width: int) -> _View:
     return _View(model, lambda X: fit.queries(X).floats.astype(float), fit.names or ())
 
 
+@quietly
 def _fisher_view(model: LDA, width: int) -> _View:
     """In Fisher's coordinates the covariance is the identity, so the means alone describe the model."""
     fit, directions = fit_of(model), model.fisher_directions()[:, :width]
@@ -81,6 +83,7 @@ def _fisher_view(model: LDA, width: int) -> _View:
         names.append("a coordinate in which the classes do not differ")
     centre = model.priors_ @ model.means_
 
+    @quietly
     def placed(X: Any) -> Array:
         return np.asarray((fit.queries(X).floats - centre) @ directions)
 
@@ -133,6 +136,7 @@ def densities(model: CentroidClassifier, points: Any = (), ax: Any = None) -> An
     return ax
 
 
+@quietly
 def ellipses(model: CentroidClassifier, whitening: Any = None, points: Any = None, ax: Any = None) -> Any:
     """Draw each class's mean, its contours at distances 1 and 2, and some points.
 
@@ -200,6 +204,7 @@ def regions(model: Classifier[Any], X: Any = None, y: Any = None, ax: Any = None
     return ax
 
 
+@quietly
 def boundaries(model: LDA, priors: Sequence[float] = (0.1, 0.5, 0.9), points: Any = None, ax: Any = None) -> Any:
     """Draw the boundary of a two-class LDA for each of several priors of its second class."""
     if not isinstance(model, LDA) or len(model.classes_) != 2:

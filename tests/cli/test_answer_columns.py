@@ -147,7 +147,7 @@ def test_row_numbers_without_a_header_are_no_labels(run, judge):
 
 
 def test_answers_keep_the_digits_that_they_show(tmp_path):
-    (path := tmp_path / "answers.csv").write_text("p;q\n0,500;1e-99999999999999999999999\n−1,5E+3;-inf\n")
+    (path := tmp_path / "answers.csv").write_text("p;q\n0,500;1e-99999999999999999999999\n−1,5E+3;-inf\n", "utf-8")
     cells = sheets.read(str(path), sheets.Hints()).answers([0, 1])
     assert list(map(str, cells.flat)) == ["0.500", "0", "-1.5E+3", "-Infinity"]
 

@@ -16,6 +16,7 @@ from typing import final
 import numpy as np
 
 from .ieee import times_power_of_two
+from .ieee import quietly
 from .number import Array, Entries, Operand
 
 BITS = 21
@@ -212,6 +213,7 @@ def dots(left: Array, right: Array) -> Array:
     return np.asarray(np.einsum("...ij,...ij->...j", left, right)[..., None, :])
 
 
+@quietly
 def inner_products(left: Array, right: Array) -> Array:
     """Take the dot product of each column with each."""
     return np.asarray(left.mT @ right)

@@ -12,7 +12,11 @@ _Result = TypeVar("_Result")
 
 
 def quietly(function: Callable[_Parameters, _Result]) -> Callable[_Parameters, _Result]:
-    """Let overflow and NaN pass without a warning or an error, whatever the caller told NumPy."""
+    """Let overflow and NaN pass without a warning or an error, whatever the caller told NumPy.
+
+    Every product of float matrices needs this, even one that cannot overflow: Apple's Accelerate can set the
+    processor's error flags when nothing is wrong.
+    """
     return np.errstate(all="ignore")(function)
 
 

@@ -20,6 +20,7 @@ from ..errors import LimitError
 from ..progress import steps
 from . import residues
 from .digits import Digits, bit_length
+from .ieee import quietly
 from .number import Array
 from .residues import PRIME_BITS, reduced
 
@@ -42,6 +43,7 @@ class _Eliminations:
     `usable` if it divides a leading minor; its `minors` are 0 from that one on.
     """
 
+    @quietly
     def __init__(self, rows: Array, primes: Array) -> None:
         self.rows, self.primes, self.size = rows, primes[:, None, None], rows.shape[1]
         self.inverses = np.empty((len(primes), self.size, 1))
@@ -66,6 +68,7 @@ class _Eliminations:
         rows[:, middle:stop, middle:] -= multipliers.mT @ rows[:, start:middle, middle:]
         self._eliminate(middle, stop)
 
+    @quietly
     def adjugate_times(self) -> Array:
         solution = self.rows[:, :, self.size :].copy()
         for k in reversed(range(self.size)):

@@ -12,6 +12,7 @@ import numpy as np
 from ..errors import LimitError
 from . import residues
 from .elimination import Eliminated, Indefinite
+from .ieee import quietly
 from .number import Array, joined
 from .rational import Rational
 
@@ -63,6 +64,7 @@ def _echelon(rows: Array, prime: Array) -> tuple[Array, Array]:
     return np.append(first_pivots, second_pivots), np.vstack([_cleared(first, second_pivots, second, prime), second])
 
 
+@quietly
 def _cleared(rows: Array, pivots: Array, echelon: Array, prime: Array) -> Array:
     """Subtract the multiples of an echelon form's rows that leave 0 in its pivot columns."""
     for start in range(0, len(pivots), residues.MOST_TERMS):

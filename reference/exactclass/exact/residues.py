@@ -10,6 +10,7 @@ from math import isqrt, prod
 import numpy as np
 
 from .digits import BITS, Digits
+from .ieee import quietly
 from .number import Array
 
 MOST_TERMS = 2**11 - 1
@@ -50,6 +51,7 @@ def inverses(values: Array, moduli: Array) -> Array:
     return reduced(np.array([pow(value, -1, prime) if value else 0 for value, prime in pairs], dtype=float), moduli)
 
 
+@quietly
 def of_digits(digits: Array, moduli: Array) -> Array:
     """Reduce integers, given as a stack of their digits from the lowest. The primes are on the result's first axis."""
     powers = np.ones((len(digits), len(moduli)))

@@ -164,6 +164,7 @@ def _exact_row(matrix: Rational, row: int, support: Array) -> tuple[Rational, Ra
     return Rational(numerators, entries.denominator), entries[-1:]
 
 
+@quietly
 def _connected(matrix: Rational) -> Array:
     """Mark the pairs of features that a chain of covariances links. A Cholesky whitening is 0 for the others."""
     linked = (matrix.numerators != 0).astype(np.float64)
