@@ -15,8 +15,7 @@ from typing import final
 
 import numpy as np
 
-from .ieee import times_power_of_two
-from .ieee import quietly
+from .ieee import quietly, times_power_of_two
 from .number import Array, Entries, Operand
 
 BITS = 21
