@@ -19,6 +19,7 @@ MEANINGS = {
     "x": "a point, as a column of its features",
     "y": "another point",
     "y_rival": "a third point",
+    "x_any": "any point",
     "x_via": "a point on a detour",
     "z": "a point in whitened coordinates",
     "v": "a vector, such as the step from one point to another",

@@ -102,8 +102,8 @@ def refuses(theorem):
 @pytest.mark.parametrize("formula", FUNCTIONS, ids=lambda formula: formula.__name__)
 def test_each_mutant_fails_a_proof(formula, monkeypatch):
     theorems = [theorem for theorem in THEOREMS if formula.__code__ in called_by(theorem)]
-    # The kernel has no `largest`, which only Chebyshev distance calls.
-    subject = distances.chebyshev if formula is protocol.largest else formula
+    # The kernel has neither of these, and Chebyshev distance calls both.
+    subject = distances.chebyshev if formula in (protocol.largest, protocol.absolute) else formula
     theorems += [proposition for proposition in PROPOSITIONS if subject in proposition.about]
     changes, survivors = mutants(formula), []
     for description, source in changes:
@@ -122,7 +122,7 @@ def test_each_mutant_fails_a_proof(formula, monkeypatch):
     ("formula", "line", "name"),
     [
         (estimation.prior_pooled_covariance, "covariances, priors = covariances[:2], priors[:2]", "poolings-agree"),
-        (bayes.log_density, "pi = lambda like: 0 * like.pi() + 1", "density-adds-up-to-one"),
+        (bayes.log_density_at, "pi = lambda like: 0 * like.pi() + 1", "density-adds-up-to-one"),
     ],
     ids=["pooling of two classes", "π = 1"],
 )

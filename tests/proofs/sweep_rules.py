@@ -2,6 +2,7 @@
 
 import ast
 import inspect
+from collections import Counter
 from itertools import permutations
 
 import pytest
@@ -52,7 +53,34 @@ TRIED = {
     WeightedVotes._may_win: "winners-win-by-some-choice",
 }
 # The changes that leave every answer as it was, and why. That is model-labelled.
-HARMLESS = {}
+HARMLESS = {
+    "highest: score == best -> score >= best": "none is higher",
+    "choices_of_voters: ties == 'all' -> ties <= 'all'": "it sorts first",
+    "ways_to_take: count == 0 -> count <= 0": "a count",
+    "weights_of: 1 -> 2": "every vote rises alike",
+    "weights_of: 1 -> 2 (2)": "likewise",
+    "weights_of: scalar(distances[row]) == 0 -> scalar(distances[row]) <= 0": "a distance",
+    "nearest_rows: len(nearer) + len(tied) == k -> len(nearer) + len(tied) <= k": "there are never fewer",
+    "minimum_distance: one_of(metric, 'metric', CENTROID_METRICS) == 'euclidean' -> "
+    "one_of(metric, 'metric', CENTROID_METRICS) <= 'euclidean'": "it sorts first",
+    "minimum_distance: if not is_euclidean: -> if True:": "it prepares what is not used, and may refuse more",
+    "_data: 0 -> 1": "any row gives the width",
+    "_data: 0 -> -1": "likewise",
+    "_priors: 1 -> 2": "equal priors are scaled to sum to 1",
+    "covariance: self.pooling == 'priors' -> self.pooling >= 'priors'": "it sorts last",
+    "_scatter: group = group + 1": "a scatter does not move with its rows",
+    "_scatter: group = group - 1": "likewise",
+    "regularised: if self.ridge: -> if True:": "an amount of 0 does nothing",
+    "regularised: if self.epsilon: -> if True:": "likewise",
+    "can_win: vacancies == 0 -> vacancies <= 0": "a count",
+    "decide: averages == self.queries.spread(self.queries.largest(averages)) -> "
+    "averages >= self.queries.spread(self.queries.largest(averages))": "none is higher",
+    "_may_win: votes = votes + 1": "every vote rises alike",
+    "_may_win: votes = votes - 1": "or falls alike",
+    "_may_win: if not self.near.vacancies.any(): -> if False:": "a short cut",
+    **{f"_may_win: 0 -> {new} ({n})": "with no vacancies, the seats do not matter" for new in (1, -1) for n in (2, 3)},
+    **{f"_may_win: 0 -> -1{n}": "there is only one row" for n in ("", " (5)", " (6)", " (8)")},
+}
 
 COMPARISONS = [ast.Lt, ast.LtE, ast.Gt, ast.GtE, ast.Eq, ast.NotEq]
 FLIPS = {ast.Add: ast.Sub, ast.Sub: ast.Add, ast.Mult: ast.Add, ast.Div: ast.Mult, ast.MatMult: ast.Mult}
@@ -60,7 +88,7 @@ FLIPS |= {ast.BitAnd: ast.BitOr, ast.BitOr: ast.BitAnd, ast.Is: ast.IsNot, ast.I
 SWAPS = {"minimum": "maximum", "any": "all", "sum": "max", "inside": "tied", "argmax": "argmin", "upper": "lower"}
 SWAPS |= {second: first for first, second in SWAPS.items()}
 # These, and their keywords, only choose a type.
-CONVERSIONS = {"array", "asarray", "ones", "int", "set", "tolist", "separately", "of"}
+CONVERSIONS = {"array", "asarray", "ones", "int", "set", "tolist", "separately", "of", "list", "labels_of"}
 
 
 def changed(node):
@@ -116,14 +144,21 @@ def ignored_arguments(rule, function):
         yield from (f"{name} = {other}" for other in (["{}"] if parameter.kind == parameter.VAR_KEYWORD else others))
 
 
-def mutants(rule):
+def changes(rule):
     function = tree_of(rule)
     for line in ignored_arguments(rule, function):
-        yield f"{rule.__name__}: {line}", starting_with(function, line)
+        yield line, starting_with(function, line)
     for node in (node for statement in function.body for node in rule_nodes(statement)):
         for new in changed(node):
-            before, after = (ast.unparse(each).splitlines()[0] for each in (node, new))
-            yield f"{rule.__name__}: {before} -> {after}", replacing(function, node, new)
+            yield " -> ".join(ast.unparse(each).splitlines()[0] for each in (node, new)), replacing(function, node, new)
+
+
+def mutants(rule):
+    """Describe each change. Where a description comes again, it gets a number."""
+    seen = Counter()
+    for change, source in changes(rule):
+        seen[change] += 1
+        yield f"{rule.__name__}: {change}" + f" ({seen[change]})" * (seen[change] > 1), source
 
 
 def fails(rule):

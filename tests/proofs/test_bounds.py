@@ -7,6 +7,7 @@ from exactclass.engine.balls import expansion, float_ball, floating, floats
 from exactclass.engine.balls.expansion import Expansion
 from exactclass.engine.balls.float_ball import FloatBall
 from exactclass.engine.balls.floating import Floating
+from exactclass.engine.balls.long_ball import LongBall
 from exactclass.engine.gaussian import cholesky, filters, moments
 from exactclass.engine.gaussian.scores import Linear
 from exactclass.engine.gaussian.whitener import Refinement, Whitener
@@ -46,6 +47,13 @@ WEAKENED = [
     ("expansion-reciprocal", Expansion.reciprocal, "2 * guess", "1.99 * guess"),
     ("expansion-reciprocal", Expansion.reciprocal, "<= 0.5", "<= 0.6"),
     ("expansion-root", Expansion.sqrt, "2 * (size", "1.99 * (size"),
+    ("sliced-products", Expansion._columns, "len(terms) * 2.0", "2.0"),
+    ("sliced-products", Expansion._columns, "(largest + radius) *", "largest *"),
+    ("sliced-products", Expansion._contracted, "depth * left.digits.bound", "left.digits.bound"),
+    ("sliced-products", Expansion._contracted, "(1 + error)", "1"),
+    ("long-balls", LongBall._rescaled, "+ 2", "+ 1"),
+    ("long-balls", LongBall.product, " + other.radius).sum", ").sum"),
+    ("long-balls", LongBall._monotonic, " + 1 + error", " + error"),
     ("ball-exponential", Floating._exponential, "size * 2 /", "size * 1.99 /"),
     ("ball-exponential", Floating._exponential, "power > 2", "power > 3"),
     ("ball-exponential", Floating._exponential, " + exponent)", ")"),

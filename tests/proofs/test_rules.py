@@ -4,6 +4,7 @@ import pytest
 
 from exactclass.engine import rules as engine_rules
 from exactclass.engine.groups import Groups
+from exactclass.engine.neighbours.index import Index
 from exactclass.spec import neighbours, rules
 from exactclass.spec.covariances import Estimator
 from exactclass_proofs.results import CATALOGUE, checked
@@ -33,6 +34,12 @@ WRONG = {
     ),
     "the wrong bound": ("nearest-places-every-row", engine_rules.nearest, "kth_smallest(upper", "kth_smallest(lower"),
     "copies ignored": ("nearest-places-every-row", Groups.kth_smallest, "copies.take(order)", "copies"),
+    "a rough tie taken as certain": (
+        "index-finds-the-neighbours",
+        Index._nearest,
+        "found.upper)) > 0",
+        "found.upper)) > 1",
+    ),
     "no bar from the seats": ("can-win-is-some-choice", engine_rules.can_win, "vacancies == 0", "vacancies >= 0"),
 }
 

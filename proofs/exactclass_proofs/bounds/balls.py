@@ -153,8 +153,7 @@ class _Column(Size):
         self.largest = largest
 
     def max(self, axis: int, keepdims: bool, initial: float) -> Size:
-        if axis != -2:
-            raise ProofError("the largest entry is not that of a column")
+        super().max(axis, keepdims, initial)
         return Size(self.largest)
 
 

@@ -15,7 +15,6 @@ from ..rounding.sizes import Count, Exponent, Size
 from ..rounding.stand_ins import numpy_with, standing_in
 from ..rounding.symbol import is_infinite
 from .bound import Argument, bound
-from .filters import mapping_to
 from .symbols import (
     EVERY_WIDTH,
     FEATURE_BITS,
@@ -70,7 +69,7 @@ def whitened_points(argument: Argument) -> None:
         covariance: Any = SimpleNamespace(
             whitener=lambda _, bits=bits: SimpleNamespace(scales=None, matrix="W", excess_bits=bits)
         )
-        frame: Any = SimpleNamespace(vectors=lambda rows: None)
+        frame: Any = SimpleNamespace(vectors=lambda rows: "in the frame")
         same = SimpleNamespace(of=lambda matrix: matrix)
         with standing_in(enclose=lambda ball, _: ball, FloatBall=same, Affine=SimpleNamespace(of=lambda *parts: parts)):
             embedding: Any = Whitened(rows, covariance, frame)
@@ -78,7 +77,7 @@ def whitened_points(argument: Argument) -> None:
         argument.claim("the map is the whitener's matrix, with no shift", matrix == "W" and shift.is_zero)
         ε = Real.of(2.0**-bits)
         argument.at_most("the distortion is at least ε/(1 − ε)", ε / (1 - ε), Real.of(embedding.distortion))
-    embedding._map = mapping_to(images, error)
+    embedding._map = {"in the frame": (images, size(error))}.get
     with lengths_as_proved():
         _has_extent(argument, embedding._images(rows), images.value + off_by(error))
 
@@ -86,8 +85,8 @@ def whitened_points(argument: Argument) -> None:
 class _Row(Block):
     """A row that is to be divided by a number."""
 
-    def __truediv__(self, divisor: Size) -> Size:
-        return divisor
+    def __truediv__(self, divisor: Size) -> Any:
+        return SimpleNamespace(divisor=divisor)
 
 
 @bound("Unit vectors", IN_FLOAT64, Directions._images)
@@ -103,7 +102,7 @@ def unit_vectors(argument: Argument) -> None:
     share, length, radius = FLOAT64.gamma(width.value) + u / 2**20, variable(floor), variable(floor / 2)
     root = length * (1 + share * (variable(0, 2) - 1))
     found = _divided(width, length, radius, root)
-    divisor, lost = found.mid, width.value * FLOAT64.underflow
+    divisor, lost = found.mid.divisor, width.value * FLOAT64.underflow
     # Each entry of the quotient is rounded too.
     longest, shortest = length / divisor.least * (1 + u) + lost, length / divisor.most() * (1 - u) - lost
     argument.at_most("the floats are no longer than the length", longest, found.extent.length.value)
@@ -116,7 +115,7 @@ def unit_vectors(argument: Argument) -> None:
 
 
 def _divided(width: Count, length: Real, radius: Real, root: Real) -> Any:
-    """Give the image of a row whose sum of squares, as computed, has this root. Its floats are given by the divisor."""
+    """Give the image of a row whose sum of squares, as computed, has this root."""
     row: Any = _Row.unknown(length, shape=(1, width))
     points = Vectors(row, Extent(size(length + variable()), size(radius)))
 

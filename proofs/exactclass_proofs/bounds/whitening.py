@@ -20,7 +20,7 @@ from exactclass.exact.number import Undecided
 from ..kernel.normal_form import normal_form
 from ..kernel.terms import ProofError, Term, symbol
 from ..rounding.lemmas import use
-from ..rounding.reals import Real, variable
+from ..rounding.reals import ZERO, Real, variable
 from ..rounding.sizes import Exponent
 from ..rounding.stand_ins import standing_in
 from ..rounding.unknowns import MEAN
@@ -177,19 +177,30 @@ def verified_whitening(argument: Argument) -> None:
 
 
 @dataclass(frozen=True, eq=False)
+class _Map:
+    """A matrix that is only ever applied to columns, so that a number can stand for it, and one for its transpose."""
+
+    value: Real
+    transposed: Real | None = None
+
+    @property
+    def T(self) -> "_Map":
+        assert self.transposed
+        return _Map(self.transposed, self.value)
+
+    def __matmul__(self, column: Member) -> Member:
+        return replace(column, value=self.value * column.value)
+
+    def constant(self, value: Member | int) -> Member:
+        return _Column(ZERO).constant(value)  # type: ignore[no-any-return]
+
+
+@dataclass(frozen=True, eq=False)
 class _Exact(Member):
     """A number that is to become itself times 1 + θ, where |θ| ≤ `share`. Blurring by enough lets it."""
 
     share: Real | None = None
     θ: Real | None = None
-
-    @property
-    def T(self) -> Member:
-        assert self.guess
-        return self.guess
-
-    def __matmul__(self, other: Any) -> Any:
-        return replace(other, value=self.value * other.value)
 
     def blurred(self, exponent: Exponent) -> Any:
         assert self.share and self.θ
@@ -206,7 +217,7 @@ def whitener_solves(argument: Argument) -> None:
     ε, θ, S, M, Mt, v, first, second = variable(_LEAST_EXCESS, 0.5), *(variable() for _ in range(7))
     made = partial(_Exact, share=ε / (1 - ε), θ=θ)
     for has_scales, has_matrix in (True, False), (False, True), (True, True):
-        parts: Any = made(S) if has_scales else None, made(M, made(Mt)) if has_matrix else None, Exponent(1 / ε), None
+        parts: Any = made(S) if has_scales else None, _Map(M, Mt) if has_matrix else None, Exponent(1 / ε), None
         whitener: Any = Whitener(*parts)
         sign = (-1 if has_scales else 1) * has_matrix
         squares = [made(first)] * has_scales + [made(second)] * has_matrix
@@ -241,9 +252,6 @@ class _Column(Member):
     def midpoint(self) -> Member:
         return self._midpoint
 
-    def __matmul__(self, other: Member) -> Any:
-        return self * other
-
     def scaled(self, exponent: Exponent) -> Any:
         return self * exponent.power
 
@@ -267,7 +275,7 @@ def _refines(argument: Argument, rounds: int) -> None:
             return np.inf
 
     rough = SimpleNamespace(solve=lambda residual: Step(residual.value / Σ), bits=53)
-    parts: Any = _Column(Σ), rough, Exponent(scale), FLOAT, _Column(v)
+    parts: Any = _Map(Σ), rough, Exponent(scale), FLOAT, _Column(v)
     with standing_in(enclose=lambda ball, bits: ball):
         found: Any = Refinement(*parts[:4]).solve(parts[4])
     argument.equal("the result holds 2^-e·Σ⁻¹·2^-e·v", found.value, v / scale / Σ / scale)

@@ -6,7 +6,7 @@ from typing import Any
 
 from exactclass.exact.number import Array
 
-from ..solver.scalars import Truth, all_of, iff, scalar
+from ..solver.scalars import Truth, all_of, iff, implies, scalar
 
 
 def are_least(values: Iterable[Any]) -> list[Truth]:
@@ -30,3 +30,7 @@ def right_lists(distances: Array, n: int) -> dict[Sequence[int], Truth]:
 
 def agree(marks: Iterable[Any], truths: Iterable[Any]) -> Truth:
     return all_of(iff(*pair) for pair in zip(marks, truths, strict=True))
+
+
+def each_implies(premises: Iterable[Any], conclusions: Iterable[Any]) -> Truth:
+    return all_of(implies(*pair) for pair in zip(premises, conclusions, strict=True))

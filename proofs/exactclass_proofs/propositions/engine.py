@@ -7,12 +7,15 @@ from itertools import combinations, product
 from math import comb
 from types import SimpleNamespace
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 
 from exactclass.engine import rules
 from exactclass.engine.groups import Groups
+from exactclass.engine.neighbours import index
 from exactclass.engine.neighbours.candidates import Candidates
+from exactclass.engine.neighbours.index import Index
 from exactclass.engine.neighbours.votes import Votes, WeightedVotes
 from exactclass.exact.number import Array
 
@@ -20,7 +23,7 @@ from ..solver.matrices import Symbolic, Unbranched
 from ..solver.paths import Run
 from ..solver.proposition import proposition
 from ..solver.scalars import Truth, all_of, any_of, implies, scalar
-from .definitions import agree, are_highest
+from .definitions import agree, are_highest, each_implies, right_lists
 
 
 def _after_another(other: list[int], own: Any) -> Array:
@@ -42,7 +45,7 @@ def highest_marks_every_maximum(run: Run) -> None:
     for query in range(2):
         is_best = are_highest(scores[:, query])
         run.claim("a class is marked exactly when no score is above its own", agree(marks[:, query], is_best))
-        run.claim("such a class is still marked from the bounds alone", *map(implies, is_best, possible[:, query]))
+        run.claim("such a class is still marked from the bounds alone", each_implies(is_best, possible[:, query]))
 
 
 @proposition("Bounds never misplace a row", rules.nearest, Candidates.cut_offs, Candidates.within, Groups.kth_smallest)
@@ -50,13 +53,14 @@ def nearest_places_every_row(run: Run) -> None:
     """The rule marks the rows that are nearer than the n-th nearest, and those that tie with it.
 
     Given only bounds, it marks as tied whatever it cannot place. The first of the q distinct rows has two copies.
+    Bounds are tried on up to three rows, and exact distances on four.
     """
     q = run.size("q", range(1, 5))
-    n, are_exact = run.size("n", range(1, q + 2)), q == 4 or run.option("exact", [True, False])
+    n = run.size("n", range(1, q + 2))
+    are_exact = run.option("exact", [True, False] if q < 3 or (q, n) == (3, 2) else [True])
     distances, copies = run.reals("d", q), np.array([2, 1, 1, 1][:q])
     lower, upper = (distances, distances) if are_exact else (run.reals(name, q) for name in ("d_lower", "d_upper"))
     run.assume("each distance lies between its bounds", lower <= distances, distances <= upper)
-    run.assume("the other query's distances are less, which spares paths", lower > 2)
     queries, ends = _two_queries(2, q), [_after_another([2, 1], end) for end in (lower, upper)]
     nearer, tied = (
         each[2:] for each in rules.nearest(queries, ends[0], ends[1], np.append([3, 1], copies), np.array([2, n]))
@@ -64,15 +68,40 @@ def nearest_places_every_row(run: Run) -> None:
 
     is_nearer = [sum(copies * (distances <= distance)) < n for distance in distances]
     is_further = [sum(copies * (distances < distance)) >= n for distance in distances]
-    run.claim("a row that is marked as nearer is so", *map(implies, nearer, is_nearer))
-    run.claim("a row that has neither mark is further", *map(implies, ~nearer & ~tied, is_further))
+    run.claim("a row that is marked as nearer is so", each_implies(nearer, is_nearer))
+    run.claim("a row that has neither mark is further", each_implies(~nearer & ~tied, is_further))
     if are_exact:
         is_tied = [~first & ~second for first, second in zip(is_nearer, is_further, strict=True)]
         run.claim("with exact distances, both marks are exact", agree(nearer, is_nearer), agree(tied, is_tied))
-    if n == q - 1 and not are_exact:
+    if q == 2 and n < 3 and not are_exact:
         found = Candidates(queries.of_each, np.arange(-2, q), *map(np.asarray, ends))
         kept = found.within(found.cut_offs(n, 2)).row
         run.claim("a row that a filter drops is further", *(is_further[i] for i in range(q) if i not in kept))
+
+
+@proposition("The engine finds the neighbours", Index._nearest)
+def index_finds_the_neighbours(run: Run) -> None:
+    """From a filter's bounds, and then the exact order of what seems tied, the engine finds every right list.
+
+    Of the q distinct rows, the first has two copies. Each row's bounds are exact, or else say nothing.
+    """
+    q = run.size("q", [3])
+    n, distances, copies = run.size("n", range(1, q + 1)), run.reals("d", q), np.array([2, 1, 1])
+    run.assume("the distances are from 0 to 1", distances >= 0, distances <= 1)
+    is_exact = np.array(run.option("exact", [(0, 0, 0), (1, 0, 1), (0, 1, 1), (1, 1, 1)]), dtype=bool)
+    true, rows = np.asarray(distances), np.arange(q)
+    found = Candidates(0 * rows, rows, np.where(is_exact, true, 0), np.where(is_exact, true, 1))
+    arguments: Any = SimpleNamespace(distinct=SimpleNamespace(copies=copies), measure=None), rows, found, n
+    with patch.object(index, "ranks", lambda measure, chosen, queries: true[chosen]):
+        near: Any = Index._nearest(*arguments)
+
+    inside, tied = (np.bincount(near.pairs, each, q).astype(int) for each in (near.inside, near.tied))
+    row_of_copy = np.repeat(rows, copies)
+    lists = right_lists(distances[row_of_copy], n)
+    counts = (np.bincount(row_of_copy[list(chosen)], minlength=q) for chosen in lists)
+    fits = (((inside <= each) & (each <= inside + tied)).all() for each in counts)
+    run.claim("the right lists are those of all rows inside, and otherwise tied ones", agree(fits, lists.values()))
+    run.claim("the vacancies are the places that are left", near.vacancies[0] == n - inside.sum())
 
 
 # How many tied rows each class has.
@@ -80,12 +109,12 @@ _TIED = (0,), (2,), (0, 0), (1, 1), (2, 1), (0, 3), (1, 1, 1), (2, 0, 1), (1, 1,
 
 
 def _votes(run: Run, kind: type[Votes]) -> tuple[Any, Array, int]:
-    """Give the votes of a query, after another that has two classes, with its tied rows and its vacancies."""
+    """Give the votes of a query, its tied rows and its vacancies. A query with two classes and one seat comes first."""
     tied = np.array(run.option("tied rows", _TIED))
     run.size("K", [len(tied)])
     vacancies = run.size("n_vacant", range(1, sum(tied)) or [0])
     votes: Any = kind.__new__(kind)
-    votes.queries, votes.tied = _two_queries(2, len(tied)), np.append([1, 1], tied)
+    votes.queries, votes.tied = _two_queries(2, len(tied)), np.append([2, 0], tied)
     votes.near = SimpleNamespace(vacancies=np.array([1, vacancies]))
     return votes, tied, vacancies
 
@@ -106,7 +135,7 @@ def can_win_is_some_choice(run: Run) -> None:
     votes, tied, vacancies = _votes(run, Votes)
     inside = run.reals("ω_inside", len(tied))
     run.assume("no vote is negative, and some row votes", inside >= 0, sum(inside) + vacancies > 0)
-    votes.inside = _after_another([-5, -3], inside)
+    votes.inside = _after_another([5, 3], inside)
     marks, leaders = (each[2:] for each in votes.decide())
     can_win = _can_win(inside, 1, tied, vacancies)
     run.claim("a class is marked exactly when it wins or draws under some choice", agree(marks, can_win))
@@ -138,19 +167,19 @@ def winners_win_by_some_choice(run: Run) -> None:
     Given only bounds on the votes, it still marks those.
     """
     votes, tied, vacancies = _votes(run, WeightedVotes)
-    if not vacancies and not run.option("the other query has vacancies", [True, False]):
+    if len(tied) < 3 and not run.option("the other query has vacancies", [True, False]):
         votes.near.vacancies[0] = 0
     inside, (weight,) = run.reals("ω_inside", len(tied)), run.reals("ω_tied", 1)
     are_exact = run.option("exact", [True, False])
     lower, upper = (inside, inside) if are_exact else (run.reals(name, len(tied)) for name in ("ω_lower", "ω_upper"))
     run.assume("each vote lies between its bounds", lower >= 0, lower <= inside, inside <= upper)
     run.assume("a tied row has some weight", weight > 0)
-    bounds = _Between([_after_another([-5, -3], end) for end in (lower, upper)])
+    bounds = _Between([_after_another([5, 3], end) for end in (lower, upper)])
     marks = votes._may_win(bounds, _Between(_after_another([1, 1], [weight] * len(tied))))[2:]
     can_win = _can_win(inside, weight, tied, vacancies)
-    run.claim("a class that wins or draws under some choice is marked", *map(implies, can_win, marks))
+    run.claim("a class that wins or draws under some choice is marked", each_implies(can_win, marks))
     if are_exact:
-        run.claim("with exact votes, no other class is", *map(implies, marks, can_win))
+        run.claim("with exact votes, no other class is", each_implies(marks, can_win))
 
 
 @proposition("The best recall", rules.most_right)

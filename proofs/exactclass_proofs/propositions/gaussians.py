@@ -17,6 +17,8 @@ from .definitions import agree, are_least
 
 # The first K of these, so the classes differ in size and their samples are not in order.
 _LABELS = [1, 0, 3, 2, 1, 0, 2, 1, 3, 2]
+# What the classes are called. A set of these is not in sorted order.
+_NAMES = np.array([1, 8, 16, 24])
 
 
 class _Problem:
@@ -50,8 +52,13 @@ class _Problem:
     def marks(self, method: Callable[..., list[set[Any]]], **options: Any) -> list[bool]:
         """Run a method with symbols in place of its exact numbers and of its inverses."""
         with on_symbols():
-            (answer,) = method(self.X, self.y, [self.x], **options)
-        return [k in answer for k in self.classes]
+            (answer,) = method(self.X, _NAMES[self.y], [self.x], **options)
+        return [_NAMES[k] in answer for k in self.classes]
+
+
+def _by_label(values: Any) -> dict[int, Any]:
+    """Name each value by its class, with the last class first."""
+    return {int(_NAMES[k]): values[k] for k in reversed(range(len(values)))}
 
 
 def _priors(run: Run, K: int) -> tuple[Array, Array]:
@@ -117,7 +124,7 @@ def options_reach_the_rule(run: Run) -> None:
     ways: dict[str, tuple[Any, Any]] = {
         "left out": (None, [Fraction(size, sum(problem.sizes)) for size in problem.sizes]),
         "equal": ("equal", [Fraction(1, K)] * K),
-        "by label": (dict(reversed(list(enumerate(weights)))), scaled),
+        "by label": (_by_label(weights), scaled),
     }
     given, priors = ways[run.option("priors", ways)]
     options = {"priors": given, "unbiased": True, "epsilon": ε, "singular": "pseudo-inverse"}
@@ -152,8 +159,8 @@ def costs_answer_least_expected_cost(run: Run) -> None:
     joint = [unknown("exp", score) for score in scores]
     run.assume("exp is positive", *(each > 0 for each in joint))
     is_least = are_least(sum(C[k, j] * joint[k] for k in range(K)) for j in range(K))
-    by_label = {k: dict(enumerate(C[k])) for k in reversed(range(K))}
-    marks = problem.marks(getattr(gaussians, method), priors=given, costs=by_label)
+    costs = _by_label(list(map(_by_label, C))) if run.option("costs", ["by label", "in order"]) == "by label" else C
+    marks = problem.marks(getattr(gaussians, method), priors=given, costs=costs)
     run.claim("an answer is admissible exactly when its expected cost is least", agree(marks, is_least))
 
 

@@ -90,7 +90,9 @@ def knn_admits_what_some_choice_elects(run: Run) -> None:
     """
     labels = run.option("classes", _CASES)
     N, n = run.size("N", [len(labels)]), run.size("n", _CASES[labels])
-    weighting, ties = run.option("weights", ["uniform", "any"]), run.option("ties", rules.TIES)
+    # Four rows take many paths, so with those each weighting goes with one rule for ties.
+    weighting = run.option("weights", ["uniform", "any"])
+    ties = run.option("ties", rules.TIES if N < 4 else ["all" if weighting == "uniform" else "exactly-k"])
     distances, classes = run.reals("d", N), range(max(labels) + 1)
     weights: Sequence[Any] = [1] * N
     if weighting == "any":

@@ -12,7 +12,7 @@ import numpy as np
 from ..kernel.terms import ProofError
 from . import unknowns
 from .lemmas import FLOAT64, use
-from .reals import Exact, Real
+from .reals import Exact, Real, variable
 from .symbol import Open, Symbol, Truth, is_infinite, require_intact
 from .unknowns import MEAN
 
@@ -190,6 +190,16 @@ class Size(Symbol):
     def __abs__(self) -> Self:
         return self
 
+    @property
+    def mT(self) -> Self:
+        return self
+
+    def max(self, axis: int, keepdims: bool, initial: float) -> "Size":
+        """The largest entry of a column is at least this one."""
+        if axis != -2:
+            raise ProofError("the largest entry is not that of a column")
+        return Size(self.least + variable())
+
     def any(self) -> Truth:
         return np.False_ if self.is_zero else Open()
 
@@ -251,6 +261,8 @@ class Exponent(Symbol):
     def T(self) -> Self:
         return self
 
+    mT = T
+
     def any(self) -> Truth:
         """Only the exponents that are given as 1 are all 0, so a proof has to try those as well."""
         return np.bool_((self.power - 1).numerator)
@@ -258,8 +270,8 @@ class Exponent(Symbol):
     def __neg__(self) -> "Exponent":
         return Exponent(1 / self.power)
 
-    def __add__(self, other: int) -> "Exponent":
-        return Exponent(self.power * Fraction(2) ** other)
+    def __add__(self, other: "int | Exponent") -> "Exponent":
+        return Exponent(self.power * (other.power if isinstance(other, Exponent) else Fraction(2) ** other))
 
     def __sub__(self, other: int) -> "Exponent":
         return self + -other

@@ -64,9 +64,9 @@ def distance_alone_fails() -> Sheet:
     sheet.works_out((d2(x, μ_1, Σ_1) - d2(x, μ_2, Σ_2)) / 2, [Rational(7, 24)], "half the gap in d² at x")
     ratio = log(Rational(5, 2)) - Rational(7, 24)
     sheet.compares((log_density_ratio(), ratio), ">", None, "so the log densities put x in class 1")
-    t = symbol("t", "p")
-    q_1 = named("q_1(t)", discriminants.qda_score(t, μ_1, Σ_1, π_1))
-    q_2 = named("q_2(t)", discriminants.qda_score(t, μ_2, Σ_2, 1 - π_1))
+    t = symbol("x_any", "p")
+    q_1 = named("q_1(x_any)", discriminants.qda_score(t, μ_1, Σ_1, π_1))
+    q_2 = named("q_2(x_any)", discriminants.qda_score(t, μ_2, Σ_2, 1 - π_1))
     edge = sqrt(Rational(24, 7) * log(Rational(5, 2)))
     sheet.is_positive_when(q_1 - q_2, t, "<", edge, "QDA picks class 1 up to this boundary")
     return sheet
