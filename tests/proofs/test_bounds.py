@@ -75,6 +75,13 @@ WEAKENED = [
     ("label-filters", filters.linear_scores, "0], errors", "0], errors * 0.99"),
     ("float-moments", moments._of_differences, " * np.sqrt(count)", ""),
     ("float-moments", moments._of_differences, "gamma(2)", "gamma(1)"),
+    ("float-moments", moments.Sample._float_moments, "longest + block_count ", "longest + 1 "),
+    (
+        "float-moments",
+        moments.Sample._float_moments,
+        "(features, others,",
+        "(features, Extent(others.length, others.length),",
+    ),
     ("verified-whitening", cholesky.norm_bits, ".max(), 0", ".max() + 1, 0"),
     ("verified-whitening", cholesky.Cholesky._in_floats, "(lower, bits)", "(lower, bits + 1)"),
     ("verified-whitening", cholesky.Cholesky._in_floats, "_excess(lower, FIRST)", "_excess(lower, FIRST).midpoint()"),

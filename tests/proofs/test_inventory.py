@@ -21,7 +21,6 @@ SIGN_OF_A_BOUND = re.compile(
 # These show a sign, but make no bound.
 OTHERS = {
     "engine.gaussian.cholesky._proposal": "it proposes, and the proposal is verified",
-    "engine.gaussian.moments.Sample._float_moments": "it passes its extents on to `product_error`",
 }
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from exactclass.engine.balls import FloatBall
 from exactclass.engine.balls.floats import gamma
 from exactclass.engine.frames import Frame
-from exactclass.engine.gaussian import filters, moments
+from exactclass.engine.gaussian import filters
 from exactclass.engine.gaussian.filters import Affine
 from exactclass.engine.vectors import DOUBLE, SINGLE, Extent, Format, length_from_squares, product_error
 
@@ -192,29 +192,3 @@ def label_filters(argument: Argument) -> None:
     argument.claim("the midpoint is the float sum of their squares", getattr(computed, "vector", None) is images)
     y, slip = images.value + off_by(error), off_by(_dot_error(images, images, rows.value))
     argument.within("the result holds ‖y‖²", y * y - (images.value * images.value + slip), found.radius.value)
-
-
-@bound("The moments of the rows", "every number of rows up to 2^40", moments._of_differences, moments._of_ones)
-def float_moments(argument: Argument) -> None:
-    """The differences of a feature from its centres have the extent from which their sums and products are bounded."""
-    argument.suppose(
-        "each difference is that of a float, or of a number whose nearest float is given, from a centre of at most c",
-        "the code counts the roundings that a term meets as it is added up",
-        LENGTHS,
-    )
-    use("norms")
-    root, length, centre, roundings = variable(1, 2**20), variable(), variable(), count(40)
-    rows: Any = Count(root * root, root=root)
-    squares: Any = SumOfSquares(Block.unknown(length, shape=(rows, 1)), roundings.value)
-    u, η = FLOAT64.unit, FLOAT64.underflow
-    for are_exact in True, False:
-        with lengths_as_proved():
-            extent: Any = moments._of_differences(squares, roundings, rows, size(centre), are_exact)
-        # An entry of a float x is at most |a|(1 + u) + c in size.
-        of_floats = ZERO if are_exact else u * (1 + u) * length + (u * centre + η) * root
-        argument.at_most("the length is at least that of the differences", length, extent.length.value)
-        argument.at_most("the radius is at least that of their errors", u * length + of_floats, extent.radius.value)
-        has_floor(argument, extent)
-    extent = moments._of_ones(rows)
-    argument.at_most("a vector of n ones is no longer than its length", root, extent.length.value)
-    has_floor(argument, extent)

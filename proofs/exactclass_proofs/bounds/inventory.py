@@ -19,7 +19,8 @@ PROVED, RESTS_ON_TESTS, TESTED = "proved", "rests on tested code", "only tested"
 
 def plain(function: Any) -> Any:
     """Give the function inside a class method or a cache."""
-    return inspect.unwrap(getattr(function, "__func__", function))
+    inner = function.func if isinstance(function, cached_property) else getattr(function, "__func__", function)
+    return inspect.unwrap(inner)
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,6 +12,8 @@ from unittest.mock import patch
 import numpy as np
 
 from exactclass.engine import rules
+from exactclass.engine.balls import FLOAT
+from exactclass.engine.gaussian import decisions
 from exactclass.engine.groups import Groups
 from exactclass.engine.neighbours import index
 from exactclass.engine.neighbours.candidates import Candidates
@@ -35,7 +37,7 @@ def _two_queries(other: int, own: int) -> Groups:
     return Groups(np.repeat([0, 1], [other, own]), 2)
 
 
-@proposition("Every highest score is marked", rules.highest)
+@proposition("Every highest score is marked", rules.highest, decisions._is_final)
 def highest_marks_every_maximum(run: Run) -> None:
     """The rule marks the classes that no other outscores. Given only bounds on the scores, it still marks those."""
     K = run.size("K", range(1, 7))
@@ -46,6 +48,9 @@ def highest_marks_every_maximum(run: Run) -> None:
         is_best = are_highest(scores[:, query])
         run.claim("a class is marked exactly when no score is above its own", agree(marks[:, query], is_best))
         run.claim("such a class is still marked from the bounds alone", each_implies(is_best, possible[:, query]))
+    # The last count would be 1 in a type of 8 or of 16 bits.
+    marked = np.arange(2**16 + 1)[:, None] < [1, 2, 2**8 + 1, 2**16 + 1]
+    run.claim("bounds settle a query only if they leave one mark", decisions._is_final(marked, FLOAT) == [1, 0, 0, 0])
 
 
 @proposition("Bounds never misplace a row", rules.nearest, Candidates.cut_offs, Candidates.within, Groups.kth_smallest)
