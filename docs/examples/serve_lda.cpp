@@ -24,7 +24,7 @@ int main() {
   for (std::string line; std::getline(std::cin, line);) {
     std::istringstream text(line);
     Json request = Json::read(text);
-    std::cout << R"({"id": )" << request["id"].text << R"(, "protocol": 2, )";
+    std::cout << R"({"id": )" << request["id"].text << R"(, "protocol": 3, )";
     try {
       std::cout << answer(request);
     } catch (const std::invalid_argument& error) {

@@ -29,6 +29,12 @@ PEERS = {
     "r": "r_packages",
 }
 _PACKAGES = {"sklearn": "scikit-learn", "faiss": "faiss-cpu"}
+_LONG_SUMS = Remedy(
+    "lost digits",
+    "it keeps float32 data in float32, where a sum of millions of terms stalls; converting to float64 mends it",
+    condition="short float type",
+    test=lambda outcome: outcome.case.title == "millions-of-terms",
+)
 
 
 def peer(name: str) -> tuple[str, list[Entry]]:
@@ -37,4 +43,5 @@ def peer(name: str) -> tuple[str, list[Entry]]:
         module = import_module(f"{__name__}.{PEERS[name]}")
     except ModuleNotFoundError:
         raise InputError(f"{name} is not installed: run `pip install {_PACKAGES.get(name, name)}`") from None
-    return module.version(), [replace(entry, name=f"{name}-{entry.name}") for entry in module.entries()]
+    named = (replace(each, name=f"{name}-{each.name}") for each in module.entries())
+    return module.version(), [replace(each, remedies=[_LONG_SUMS, *each.remedies]) for each in named]

@@ -143,12 +143,11 @@ _PSEUDO_INVERSE = "the pseudo-inverse drops weak directions; a plain inverse men
 
 def _lda_entry(solver: str) -> Entry:
     tails = "predict_log_proba is the log of a rounded probability; log_softmax of decision_function mends it"
-    uncentred = 'the scores cancel far from 0; centring, or solver="svd", mends it'
     between = "transform takes the total less the within-class covariance for B, which priors or shrinkage upset"
     remedies = [
         Remedy("lost digits", tails, partial(_lda, solver, {}, _WithLogSoftmax)),
         _trade_off(_TOL, partial(_lda, solver, {"tol": 0}, LinearDiscriminantAnalysis)),
-        Remedy("lost digits", uncentred, partial(_lda, "svd", {}, LinearDiscriminantAnalysis), condition="far from 0"),
+        Remedy("lost digits", "the scores cancel far from 0; centring mends it", condition="far from 0"),
         Remedy("wrong formula", between, partial(_lda, solver, {}, _WithOwnScatter), condition="only with the option"),
     ]
     remedies += [_trade_off(_PSEUDO_INVERSE, partial(_lda, solver, {}, _WithSolve))] * (solver == "lsqr")
