@@ -27,3 +27,8 @@ def test_an_error_that_no_convention_changes_does_not_hide_the_nearest_one():
     theirs = model.predict_proba(queries) + np.array([1e-8, -1e-8])
     text = str(ec.judge(ec.QDA().fit(X, y), queries, probabilities=theirs, means=model.means_ + 1))
     assert text.startswith("WRONG") and "off by up to 1e-08" in text and "Conventions: the unbiased divisor" in text
+
+
+def test_the_coarse_squared_distances_of_a_quantised_index_are_measured_as_squares():
+    report = ec.judge(ec.Neighbours(2).fit([[4], [5]]), [[0]], distances=[[15.0, 27.0]])
+    assert report.verdict == "WRONG" and report.options["squared"] and report.errors["distances"] == pytest.approx(2)

@@ -90,9 +90,6 @@ class ModelQuestion(Question, Generic[_Truth]):
     def _changed(self, options: dict[str, Any], choices: dict[str, Any]) -> Self:
         return type(self)(self.truth.refitted(options) if options else self.truth, choices)
 
-    def with_queries(self, queries: Rows) -> Self:
-        return type(self)(type(self.truth)(self.truth.model, queries), self.choices)
-
     def data(self) -> list[Rows]:
         training = self.truth.training_sample(_SAMPLED_ROWS)
         return [self.queries] if training is None else [self.queries, training]

@@ -5,16 +5,12 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-import numpy as np
-
 from ..errors import InputError, SingularCovarianceError
 from . import conventions
-from .questions import ModelQuestion
 from .trial import Trial
 
-# A long run is tried under another convention on so many queries first.
-_QUERIES_TRIED = 64
-_FAR_LESS = 100
+# A convention under which the errors are a whole digit smaller is taken to be the one that was meant.
+_FAR_LESS = 10
 
 
 class Search:
@@ -28,7 +24,7 @@ class Search:
         """The first trial that passes, or else the one that comes closest."""
         if self.first.passes:
             return self.first
-        others = list(self._promising(conventions.alternatives(self.first.convention, self._pinned)[1:]))
+        others = list(self._under(conventions.alternatives(self.first.convention, self._pinned)[1:]))
         return next((each for each in others if each.passes), None) or _closest(self.first, others)
 
     def undetermined(self) -> list[str]:
@@ -37,7 +33,7 @@ class Search:
 
         def has_another(name: str) -> bool:
             others = conventions.alternatives(convention, convention.keys() - {name})[1:]
-            return any(each.passes for each in self._promising(others))
+            return any(each.passes for each in self._under(others))
 
         return [name for name in convention if name not in self._pinned and has_another(name)]
 
@@ -45,30 +41,18 @@ class Search:
         """Give a trial that passes under a convention that the pins rule out."""
         own = self.first.convention
         allowed = conventions.alternatives(own, self._pinned)
-        others = self._promising(each for each in conventions.alternatives(own, ()) if each not in allowed)
+        others = self._under(each for each in conventions.alternatives(own, ()) if each not in allowed)
         return next((each for each in others if each.passes), None)
 
-    @cached_property
-    def _sample(self) -> Trial:
-        question = self.first.question
-        count = len(question.queries) if isinstance(question, ModelQuestion) and not question.is_graph else 0
-        if count < 8 * _QUERIES_TRIED or self.first.standard.min_recall is not None:
-            return self.first
-        return self.first.for_queries(np.linspace(0, count - 1, _QUERIES_TRIED).astype(np.intp))
-
-    def _promising(self, others: Iterable[Mapping[str, Any]]) -> Iterator[Trial]:
-        """Yield the trials under some conventions, but for those that a few queries show to be no use."""
+    def _under(self, others: Iterable[Mapping[str, Any]]) -> Iterator[Trial]:
+        """Yield the trial under each of some conventions that is defined on this input."""
         for convention in others:
             try:
-                few = replace(self._sample, question=self._sample.question.under(convention))
-                is_useless = few.worst.fails and _closest(self._sample, [few]) is not few
+                trial = replace(self.first, question=self.first.question.under(convention))
+                _ = trial.comparisons
             except (InputError, SingularCovarianceError):  # as the unbiased divisor is for a class of one row
                 continue
-            if self._sample is self.first:
-                yield few
-            elif not is_useless:
-                assert isinstance(few.question, ModelQuestion) and isinstance(self.first.question, ModelQuestion)
-                yield replace(self.first, question=few.question.with_queries(self.first.question.queries))
+            yield trial
 
 
 def _closest(first: Trial, others: list[Trial]) -> Trial:

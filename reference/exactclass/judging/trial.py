@@ -11,7 +11,7 @@ from ..exact.number import Array
 from .answers import Answers
 from .quantities import catalogue
 from .quantities.base import Quantity
-from .questions import ModelQuestion, Question
+from .questions import Question
 from .tolerances import Tolerance
 from .verdicts import Comparison, Recall, Standard, Verdict, misshapen
 
@@ -95,10 +95,3 @@ class Trial:
 
     def with_tolerances(self, tolerances: Mapping[str, Tolerance]) -> Self:
         return replace(self, standard=replace(self.standard, tolerances={**self.standard.tolerances, **tolerances}))
-
-    def for_queries(self, rows: Array) -> Self:
-        """Keep only the answers to some of a model's queries, and its parameters."""
-        assert isinstance(self.question, ModelQuestion)
-        known = catalogue.quantities_of(self.question)
-        answers = {name: each[rows] if known[name].is_per_query else each for name, each in self.answers.items()}
-        return replace(self, question=self.question.with_queries(self.question.queries[rows]), answers=answers)
