@@ -190,3 +190,18 @@ def test_a_coefficient_that_should_be_0_has_an_error_of_finite_size():
     coefficients[3, 0] = 1
     report = ec.judge(model, X[:1], coefficients=coefficients)
     assert report.verdict == "WRONG" and "inf" not in str(report)
+
+
+@pytest.mark.parametrize("method", ["predict", "predict_proba", "kneighbors"])
+def test_a_method_that_returns_nothing_is_wrong(method):
+    model = ec.KNN().fit(X, Y)
+    theirs = SimpleNamespace(**{"predict": model.predict, method: lambda queries: None})
+    report = ec.judge(model, X[:3], fitted=theirs)
+    assert report.verdict == "WRONG" and "misshapen" in report.lines()[0] and not report.not_judged
+
+
+def test_priors_that_differ_are_both_given_as_numbers():
+    report = ec.judge(
+        ec.LDA().fit(X[:125], Y[:125]), X, fitted=LinearDiscriminantAnalysis(priors=[0.2, 0.2, 0.6]).fit(X, Y)
+    )
+    assert report.differing_options == ("its priors are [0.2, 0.2, 0.6], but the model's priors are [0.4, 0.4, 0.2]",)

@@ -36,7 +36,7 @@ def test_the_text():
         "  probabilities: 3 right, 1 wrong; off by up to 0.13; the last printed digit is allowed for",
         "  agreement: 3 right, 1 wrong; off by up to 0.96",
         "  row 3: answered 'c', should be 'a': that is not a class",
-        "  row 4: probability of 'a' is 0.375, should be 0.5: off by 0.125, where rounding explains 0.005",
+        "  row 4: probability of 'a' is 0.375, should be 0.5: off by 0.125, where rounding and printing explain 0.005",
         "  row 2: answered 'a', but its own probabilities favour 'b', by 0.96",
         "  row 2: answered 'a', should be 'b': score margin 4",
         "  For what to do next, see docs/what-now.md in the exactclass repository.",
@@ -110,3 +110,28 @@ def test_an_error_that_is_only_bounded_is_not_given_as_measured():
     queries = np.linspace(2, 4, 2000)[:, None]
     report = ec.judge(LINE, queries, probabilities=expit(4 * (queries - 3)), atol=1e-6)
     assert report.ok and "off by no more than" in str(report) and report.errors["probabilities"] < 1e-6
+
+
+@pytest.mark.parametrize("value", [np.nan, -np.inf])
+def test_an_answer_that_is_not_finite_is_given_no_size(value):
+    text = str(ec.judge(LINE, [[3]], log_probabilities=[value]))
+    assert "log-probabilities: 1 wrong; some are not finite" in text and "off by" not in text
+
+
+def test_a_huge_offset_in_the_scores_is_not_blamed_on_the_input():
+    report = ec.judge(LINE, [[4]], scores=[[1e20, 1e20]])
+    assert report.verdict == "INCONCLUSIVE" and "float64 is so coarse here" in str(report)
+
+
+def test_long_lists_are_shown_where_they_differ():
+    model = ec.Neighbours(25).fit(np.arange(30)[:, None])
+    (mistake,) = ec.judge(model, [[0]], indices=[[*range(24), 29]]).mistakes
+    assert mistake.text.startswith("neighbours are […, 20, 21, 22, 23, 29], and could be […, 20, 21, 22, 23, 24]")
+
+
+@pytest.mark.parametrize(
+    ("index", "shown"), [(2**64 - 1, "1.8446744073709552e+19"), (np.nan, "nan"), (-np.inf, "-inf")]
+)
+def test_an_index_that_names_no_row_is_shown_by_its_own_size(index, shown):
+    report = ec.judge(ec.Neighbours(1).fit([[0], [1]]), [[0]], indices=np.array([[index]]))
+    assert report.verdict == "WRONG" and f": {shown} is no row" in str(report)

@@ -61,7 +61,7 @@ def harvested(
             if source not in results:
                 results[source] = _result(estimator, source, queries if quantity.methods else None, required)
             values = results[source]
-            if values is _ABSENT or values is None:
+            if values is _ABSENT:
                 continue
             if quantity.part is not None:
                 # A method that gives no pair gives the indices alone.
@@ -78,8 +78,9 @@ def _result(estimator: Any, source: str, queries: Callable[[], Any] | None, requ
     try:
         found = getattr(estimator, source, _ABSENT)
         if queries is None:
-            return _ABSENT if callable(found) else found
-        return found(queries()) if callable(found) else _ABSENT
+            return _ABSENT if callable(found) or found is None else found
+        result = found(queries()) if callable(found) else _ABSENT
+        return () if result is None else result  # a method that returns nothing is there, and its answer is empty
     except NotImplementedError:
         if source in required:
             raise
@@ -135,6 +136,8 @@ def differing_options(estimator: Any, question: ModelQuestion[ModelTruth]) -> li
         theirs = getattr(estimator, source) if source else _ABSENT
         if source and _differs(name, theirs, ours, question):
             shown = "metric" if name == "metric" else source
+            if name == "priors" and ours is None and isinstance(question, GaussianQuestion):
+                ours = question.truth.gaussians.priors
             verb = "are" if name in ("priors", "weights") else "is"
             found.append(f"its {shown} {verb} {_shown(theirs)}, but the model's {name} {verb} {_shown(ours)}")
     return found

@@ -52,6 +52,16 @@ def _largest_error(comparison: Comparison) -> str:
     return f"up to {in_words(comparison.largest_error, comparison.unit)}"
 
 
+def _has_non_finite(trial: Trial, name: str) -> bool:
+    """Tell whether an error has no size, because the answer is NaN or infinite."""
+    is_value = name in trial.answers and not trial.quantities[name].decisions
+    return (
+        is_value
+        and trial.comparison(name).largest_error == np.inf
+        and not np.isfinite(trial.answers[name].values).all()
+    )
+
+
 def differing_decisions(trial: Trial) -> dict[str, tuple[int, int]]:
     """Give for each kind of decision how many are not exactly right, and how many there are."""
     found = {}
@@ -78,7 +88,7 @@ def error_words(trial: Trial) -> str:
     values = [name for name in concerned if not trial.quantities[name].decisions and not trial.quantities[name].follows]
     if values:
         name = max(values, key=lambda each: comparisons[each].largest_error)
-        if comparisons[name].largest_error == np.inf and not np.isfinite(trial.answers[name].values).all():
+        if _has_non_finite(trial, name):
             return f"some {title(name)} are not finite"
         if comparisons[name].largest_error or comparisons[name].unit != "{}":
             return f"the {title(name)} are off by {_largest_error(comparisons[name])}"
@@ -155,7 +165,7 @@ def imprecision_line(trial: Trial, passing_atol: Mapping[str, float]) -> str:
 def doubt_line(trial: Trial) -> str:
     """Say why some answers are inconclusive."""
     name, precision = trial.inconclusive[0], trial.standard.precision
-    beyond = f"are not exact, but the input is so hard for {precision.name} that rounding alone could decide them"
+    beyond = f"are not exact, but {precision.name} is so coarse here that rounding alone could decide them"
     return f"Some {title(name)} {trial.comparison(name).doubt or beyond}."
 
 
@@ -171,6 +181,8 @@ def _tally(trial: Trial, name: str, comparison: Comparison) -> str:
         found = counts(np.maximum(comparison.verdicts, Verdict.ROUNDING))
         words = {"rounding": "right"}
         line = ", ".join(f"{count:,} {words.get(verdict, verdict)}" for verdict, count in found.items() if count)
+    if _has_non_finite(trial, name):
+        return f"{line}; some are not finite"
     if error := comparison.largest_error:
         line += f"; {'behind by' if quantity.decisions else 'off by'} {_largest_error(comparison)}"
     if comparison.largest_share and comparison.measure not in ("{}", comparison.unit) and not quantity.decisions:

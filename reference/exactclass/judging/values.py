@@ -279,10 +279,13 @@ class _Comparer:
             )
             if is_impossible[place] or np.isnan(value):
                 reason = "no rounding gives that"
+            elif np.isinf(value):
+                reason = "that is not finite"
             elif gap == 0:
                 reason = f"even the nearest float misses the tolerance of {allowed:.3g}"
             else:
-                limit = "the tolerance is" if self._tolerance else "rounding explains"
+                causes = "rounding explains" if self._answer.printed is None else "rounding and printing explain"
+                limit = "the tolerance is" if self._tolerance else causes
                 reason = f"off by {gap:.3g}, where {limit} {allowed:.3g}"
             text = f"{subject} is {value!r}, should be {true!r}: {reason}"
             found.append(Mistake(row, wording.noun, value, true, gap, label, allowed, text))

@@ -21,10 +21,8 @@ from .swaps import Form, Lists, distance_measure, form_conventions, leeway, true
 
 # What FAISS and others put where they found no neighbour.
 _MISSING = -1
-# Indices are kept as int64, in which these stand for what is no number.
+# Indices are kept as int64, in which this stands for any that is too large or is no number.
 _FAR = 2**62
-_NAN = -_FAR - 1
-_NOT_FINITE = {_NAN: np.nan, _FAR: np.inf, -_FAR: -np.inf}
 _MOST_LISTED = 10
 
 
@@ -132,7 +130,7 @@ class Indices(Quantity[NeighbourQuestion]):
         array = as_floats(_k_columns(values, self.name, question), self.name)
         if len(fractions := array[np.floor(array) < array]):
             raise InputError(f"indices must be whole numbers, not {fractions[0]}")
-        return Answer(np.where(np.isnan(array), _NAN, np.nan_to_num(array).clip(-_FAR, _FAR).astype(np.int64)))
+        return Answer(np.where(abs(array) < _FAR, array, _FAR).astype(np.int64), written=array)
 
     @quietly
     def compare(self, question: NeighbourQuestion, answers: Answers, standard: Standard) -> Comparison:
@@ -157,7 +155,8 @@ class Indices(Quantity[NeighbourQuestion]):
         measure = distance_measure(question)
 
         def mistake(row: int) -> Mistake:
-            given = [_NOT_FINITE.get(index, index) for index in theirs[row].tolist()]
+            written = theirs if (floats := answers[self.name].written) is None else floats
+            given = [int(index) if abs(index) < _FAR else index for index in written[row].tolist()]
             if not is_valid[row].all():
                 place = is_valid[row].argmin()
                 problem = "is not its own neighbour" if is_own[row, place] else "is repeated"
@@ -169,7 +168,10 @@ class Indices(Quantity[NeighbourQuestion]):
                 reason = f"{found[row]} of {k} are right"
                 if shares[row] > 0 and of_order[row] == Verdict.EXACT:
                     reason += f", and one is {measure.format(f'{shares[row]:.3g}')} too far"
-            text = f"neighbours are {_listed(given)}, and could be {_listed(ours[row].tolist())}: {reason}"
+            start = int((theirs[row, :k] != ours[row]).argmax()) // _MOST_LISTED * _MOST_LISTED
+            text = (
+                f"neighbours are {_listed(given, start)}, and could be {_listed(ours[row].tolist(), start)}: {reason}"
+            )
             margin = None if np.isnan(shares[row]) else float(shares[row])
             return Mistake(row, self.noun, given, ours[row].tolist(), margin, text=text)
 
@@ -229,9 +231,9 @@ def _past_the_kth(question: NeighbourQuestion, verdict: Verdict, precision: Prec
     return {str(row): indices[row, k:][may_enter[row, k:]].tolist() for row in rows}
 
 
-def _listed(indices: list[float]) -> str:
-    more = ", …" if len(indices) > _MOST_LISTED else ""
-    return f"[{', '.join(map(str, indices[:_MOST_LISTED]))}{more}]"
+def _listed(indices: list[float], start: int) -> str:
+    before, after = "…, " if start else "", ", …" if len(indices) > start + _MOST_LISTED else ""
+    return f"[{before}{', '.join(map(str, indices[start : start + _MOST_LISTED]))}{after}]"
 
 
 class NeighbourDistances(Values[NeighbourQuestion]):
