@@ -149,3 +149,16 @@ def test_bad_places_to_save(run, flags, message):
 def test_a_missing_extra_is_named(run, monkeypatch, path, package):
     monkeypatch.setitem(sys.modules, package, None)
     assert run(f"predict {path} {SEARCH}").err == f"exactclass: this needs {package}: run `pip install {package}`\n"
+
+
+@pytest.mark.usefixtures("files")
+@pytest.mark.parametrize("rows", [slice(None, None, -1), [1, 0, 4, 2, 3]], ids=["a range", "a column"])
+@pytest.mark.parametrize("has_vectors", [False, True])
+def test_the_index_of_pandas_must_not_pair_the_rows_otherwise(run, rows, has_vectors):
+    pd.DataFrame({"vector": list(QUERIES)}).to_parquet("query.parquet")
+    answers = pd.DataFrame({"found": list(TRUTH)}) if has_vectors else pd.DataFrame(TRUTH, columns=list("abc"))
+    answers.to_parquet("found.parquet")
+    answers.iloc[rows].to_parquet("moved.parquet")
+    assert run(f"judge base.fvecs query.parquet --indices found.parquet {SEARCH}").status == 0
+    result = run(f"judge base.fvecs query.parquet --indices moved.parquet {SEARCH}")
+    assert result.status == 2 and "Put the rows in one order" in result.err

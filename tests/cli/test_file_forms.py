@@ -273,7 +273,7 @@ def test_npy_files_are_never_unpickled(run):
     Path("pickle.npy").write_bytes(pickle.dumps(Trap()))
     for name in "objects.npy", "pickle.npy":
         result = run(f"predict {name} {name} --method lda --label 2")
-        assert result.status == 2 and f"{name} is not a .npy file of plain numbers" in result.err
+        assert result.status == 2 and f"{name} was cut short, or is not a .npy file of plain numbers" in result.err
     assert not Path("unpickled").exists()
     np.load("objects.npy", allow_pickle=True)
     assert Path("unpickled").exists()

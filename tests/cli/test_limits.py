@@ -61,7 +61,7 @@ def test_numbers_in_python(refusal, code, message):
 def test_a_npy_file_that_claims_to_be_huge(refusal, tmp_path):
     with (tmp_path / "huge.npy").open("wb") as file:
         np.lib.format.write_array_header_1_0(file, {"descr": "<f8", "fortran_order": False, "shape": (10**12, 9)})
-    assert "huge.npy is not a .npy" in refusal("-m", "exactclass", *PREDICT.replace("queries.csv", "huge.npy").split())
+    assert "huge.npy was cut short" in refusal("-m", "exactclass", *PREDICT.replace("queries.csv", "huge.npy").split())
 
 
 @pytest.mark.parametrize(

@@ -98,7 +98,7 @@ def test_a_report_does_not_replace_the_file_of_standard_output(tmp_path):
     with (tmp_path / "log").open("w") as log:
         assert in_a_process(CHECK + " --junit log", stdout=log, cwd=tmp_path).returncode == 0
     text = (tmp_path / "log").read_text("utf-8")
-    assert "</testsuites>" in text and "RIGHT: numpy-cov" in text
+    assert "</testsuites>" in text and "numpy-cov passes" in text
 
 
 @only_on_posix

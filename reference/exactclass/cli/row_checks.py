@@ -64,8 +64,9 @@ def require_same_order(reading: Reading, partner: Reading) -> None:
 
 
 def _row_names(reading: Reading) -> list[list[str]]:
-    """Give each column that was left out and may name the rows: the first, or one that is named like an identifier."""
+    """Give the file's own row names, and each unused column that is the first or is named like an identifier."""
     sheet, used = reading.sheet, {column for columns in reading.used.values() for column in columns}
     named = [column for column, name in enumerate(sheet.header or ()) if is_identifier(name)]
-    found = ([cells.tidy(cell) for cell in sheet.text(column)] for column in sorted({0, *named} - used))
-    return [names for names in found if len(set(names)) == len(names)]
+    columns = [sheet.row_names, *(sheet.text(column) for column in sorted({0, *named} - used))]
+    found = ([cells.tidy(str(cell)) for cell in column] for column in columns)
+    return [names for names in found if names and len(set(names)) == len(names)]

@@ -18,12 +18,15 @@ class Sheet(ABC):
     ----------
     lines_left_out
         The reason for each line, counted from 1, that is neither the header nor part of a row.
+    row_names
+        The name of each row, if the format keeps such names apart from the columns.
     """
 
     path: str
     header: list[str] | None = None
     header_line: int | None = None
     lines_left_out: Mapping[int, str] = MappingProxyType({})
+    row_names: Sequence[object] = ()
     width: int
     is_text = False
 

@@ -2,6 +2,7 @@
 
 import io
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -36,7 +37,7 @@ def _npy(path: str) -> Array:
     try:
         return np.asarray(np.lib.format.open_memmap(path, mode="r"))
     except (ValueError, OverflowError) as error:
-        raise InputError(f"{path} is not a .npy file of plain numbers or text: {error}") from None
+        raise InputError(f"{path} was cut short, or is not a .npy file of plain numbers or text: {error}") from None
 
 
 def _vectors(path: str, entry: np.dtype[Any]) -> Array:
@@ -97,7 +98,7 @@ def _parquet(path: str, file: str, part: str | None) -> Sheet:
             names = [name for name in content.schema_arrow.names if not _UNNAMED_INDEX.fullmatch(name)]
             if part is not None and part not in names:
                 raise _unknown_part(file, part, "column", names)
-            table = content.read(None if part is None else [part])
+            table, row_names = content.read(None if part is None else [part]), _pandas_index(content)
         except (pyarrow.ArrowException, OSError) as error:
             raise InputError(f"{file} is damaged, or is not a Parquet file: {error}") from None
     names = names if part is None else [part]
@@ -105,9 +106,23 @@ def _parquet(path: str, file: str, part: str | None) -> Sheet:
     vectors = [field.name for field in table.schema if isinstance(field.type, lists)]
     if vectors and len(names) > 1:
         raise InputError(f"{file} has vectors beside other columns. Name the one to read, as in {file}:{vectors[0]}")
-    if vectors:
-        return ArraySheet(path, _stacked(path, table[vectors[0]]))
-    # As in a CSV file from pandas, the row names come first and have no name.
+    sheet = ArraySheet(path, _stacked(path, table[vectors[0]])) if vectors else _plain_columns(path, table, names)
+    sheet.row_names = row_names if len(row_names) == len(sheet) else ()
+    return sheet
+
+
+def _pandas_index(content: Any) -> Sequence[object]:
+    """Give the row names that pandas saved. If they count in steps, it saves only their range, and no column."""
+    match (content.schema_arrow.pandas_metadata or {}).get("index_columns"):
+        case [{"kind": "range", "start": start, "stop": stop, "step": step}]:
+            return range(start, stop, step)
+        case [str(column)] if column in content.schema_arrow.names:
+            return list(content.read([column])[column].to_numpy())
+    return ()
+
+
+def _plain_columns(path: str, table: Any, names: list[str]) -> Sheet:
+    """As in a CSV file from pandas, the row names come first and have no name."""
     order = sorted(range(table.num_columns), key=lambda column: table.column_names[column] in names)
     header = [name if (name := table.column_names[column]) in names else "" for column in order]
     return ColumnSheet(path, header, [np.asarray(table.column(column)) for column in order])
