@@ -30,9 +30,12 @@ process = kernel.OpenProcess(TERMINATE | SET_QUOTA | SUSPEND_RESUME, False, int(
 job = kernel.CreateJobObjectW(None, None)
 kernel.AssignProcessToJobObject(job, process)
 ctypes.windll.ntdll.NtResumeProcess(process)
-sys.stdin.read()
-kernel.TerminateJobObject(job, 1)
-kernel.TerminateProcess(process, 1)
+try:
+    print("resumed", flush=True)
+    sys.stdin.read()
+finally:
+    kernel.TerminateJobObject(job, 1)
+    kernel.TerminateProcess(process, 1)
 """
 if sys.platform == "win32":
     _WARDEN, _OWN_GROUP, _SUSPENDED = _WARDEN_ON_WINDOWS, subprocess.CREATE_NEW_PROCESS_GROUP, 0x4  # CREATE_SUSPENDED
@@ -40,11 +43,11 @@ else:
     _WARDEN, _OWN_GROUP, _SUSPENDED = _WARDEN_ON_POSIX, 0, 0
 
 
-def _started(command: Sequence[str], output: int, errors: int | None, flags: int = 0) -> Any:
+def _started(command: Sequence[str], errors: int | None, flags: int = 0) -> Any:
     """Start a command in a group of its own, which a signal to ours does not reach."""
-    flags |= _OWN_GROUP
+    pipe, flags = subprocess.PIPE, flags | _OWN_GROUP
     return subprocess.Popen(
-        command, stdin=subprocess.PIPE, stdout=output, stderr=errors, start_new_session=True, creationflags=flags
+        command, stdin=pipe, stdout=pipe, stderr=errors, start_new_session=True, creationflags=flags
     )
 
 
@@ -63,11 +66,13 @@ class Process:
 
     def __init__(self, command: Sequence[str], keeps_errors: bool) -> None:
         try:
-            self._process = _started(command, subprocess.PIPE, subprocess.PIPE if keeps_errors else None, _SUSPENDED)
+            self._process = _started(command, subprocess.PIPE if keeps_errors else None, _SUSPENDED)
         except OSError as error:
             raise InputError(f"cannot run {command[0]}: {error.strerror}") from None
         warden = [sys.executable, "-I", "-S", "-c", _WARDEN, str(self._process.pid)]
-        self._warden = _started(warden, subprocess.DEVNULL, subprocess.DEVNULL)
+        self._warden = _started(warden, subprocess.DEVNULL)
+        if _SUSPENDED:  # the time until it is resumed must not count towards a timeout
+            self._warden.stdout.readline()
         self.has_replied = False
         self._replies: queue.Queue[bytes] = queue.Queue()
         self._errors: deque[int] = deque(maxlen=_ERROR_BYTES_KEPT)
