@@ -19,13 +19,20 @@ REMEDIES = {
 }
 
 
+def show(output):
+    for chunk in iter(output.read1, b""):
+        sys.stdout.buffer.write(chunk)
+        sys.stdout.flush()
+
+
 def run(*command, **variables):
     # Under Wine, Windows' Python does not start if its output is a file, so the output comes through a pipe.
     streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
     with subprocess.Popen(command, cwd=ROOT, env=os.environ | variables, **streams) as process:
-        for chunk in iter(process.stdout.read1, b""):
-            sys.stdout.buffer.write(chunk)
-            sys.stdout.flush()
+        try:
+            show(process.stdout)
+        finally:
+            show(process.stdout)  # after Ctrl-C, pytest still has its summary to print
     if process.returncode:
         raise subprocess.CalledProcessError(process.returncode, command)
 
