@@ -1,5 +1,7 @@
 """Verdicts on lists of neighbours, and on votes among tied rows."""
 
+from itertools import combinations
+
 import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
@@ -156,3 +158,17 @@ def test_in_a_graph_a_duplicate_is_a_neighbour_and_the_row_itself_is_not():
         ec.judge(ec.Neighbours(2).fit([[0], [1]]), indices=[[1, 0], [0, 1]])
     with pytest.raises(ec.InputError, match="X is missing"):
         ec.judge(ec.LDA().fit(ROWS, np.arange(300) % 2), labels=[0])
+
+
+@pytest.mark.parametrize("near_classes", [[0], [1], [0, 1], [1, 2]])
+@pytest.mark.parametrize("near", [1e-14, 3e-13, 7e-11])
+def test_any_choice_among_tied_rows_passes_beside_votes_that_dwarf_theirs(near, near_classes):
+    count = len(near_classes)
+    rows, classes = np.array([near, 3 * near][:count] + [1, -1, 1, -1]), np.array([*near_classes, 0, 1, 2, 3])
+    model = ec.KNN(count + 2, weights="squared-distance").fit(rows[:, None], classes)
+    choices = [[*range(count), *tied] for tied in combinations(range(count, count + 4), 2)]
+    votes = np.array([np.bincount(classes[each], rows[each] ** -2.0, minlength=4) for each in choices])
+    with np.errstate(divide="ignore"):
+        logs = np.log(votes / votes.sum(axis=1, keepdims=True))
+    assert ec.judge(model, np.zeros((6, 1)), log_probabilities=logs, pin=True).ok
+    assert not ec.judge(model, np.zeros((6, 1)), log_probabilities=logs * 1.01, pin=True).ok

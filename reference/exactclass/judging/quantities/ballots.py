@@ -17,7 +17,7 @@ from ..precision import Precision
 from ..questions import NeighbourQuestion
 from ..tolerances import Tolerance
 from ..truth import Neighbourhoods
-from ..values import in_blocks
+from ..values import ROUGH, in_blocks
 from ..verdicts import Verdict
 from .swaps import Leeway, Lists, leeway
 
@@ -120,12 +120,15 @@ class Ballot:
         votes, crowd = self.by_class(self.inside * weights), tied.sum(axis=1)
         one_vote = np.where(tied > 0, self.by_class(self.tied * weights) / tied, 1)
         typical = np.nan_to_num((one_vote * tied).sum(axis=1) / crowd)
+        # A class's share cannot show how many tied rows it took, if its other votes dwarf theirs.
+        doubts = np.maximum(ROUGH * votes / one_vote, 1)
         best, least_error = np.zeros(tied.shape), np.full(len(tied), np.inf)
         most = crowd if self._may_all_vote else self.vacancies
         for more in range(int((most - self.vacancies).max()) + 1):
             counts = np.minimum(self.vacancies + more, most)
             totals = votes.sum(axis=1) + counts * typical
-            taken = _apportioned((np.nan_to_num(shares).clip(0, 1) * totals[:, None] - votes) / one_vote, tied, counts)
+            wanted = (np.nan_to_num(shares).clip(0, 1) * totals[:, None] - votes) / one_vote
+            taken = _apportioned(wanted, doubts, tied, counts)
             result = votes + taken * one_vote
             error = np.nan_to_num(abs(result / result.sum(axis=1, keepdims=True) - shares), nan=2).max(axis=1)
             best[error < least_error], least_error = taken[error < least_error], np.minimum(error, least_error)
@@ -155,13 +158,17 @@ class Ballot:
         return np.where(matters, choice / ((self.inside * weights).sum(axis=1) + choice), 0)
 
 
-def _apportioned(wanted: Array, most: Array, counts: Array) -> Array:
-    """Give whole numbers from 0 to `most` that add up to `counts`, and are as near as they can be to those wanted."""
+def _apportioned(wanted: Array, doubts: Array, most: Array, counts: Array) -> Array:
+    """Give whole numbers from 0 to `most` that add up to `counts`, and are as near as they can be to those wanted.
+
+    Each step adds the least that it can to the sum of ((taken − wanted) / doubts)².
+    """
     taken = np.rint(wanted).clip(0, most)
     while len(rows := np.flatnonzero(taken.sum(axis=1) != counts)):
         steps = np.sign(counts[rows] - taken[rows].sum(axis=1))[:, None]
         can_step = (taken[rows] + steps >= 0) & (taken[rows] + steps <= most[rows])
-        taken[rows, np.where(can_step, steps * (wanted - taken)[rows], -np.inf).argmax(axis=1)] += steps[:, 0]
+        costs = (1 - 2 * steps * (wanted - taken)[rows]) / doubts[rows] ** 2
+        taken[rows, np.where(can_step, costs, np.inf).argmin(axis=1)] += steps[:, 0]
     return np.asarray(taken)
 
 
