@@ -58,7 +58,8 @@ def checked(mischief, case="/one-feature", **options):
     ],
 )
 def test_trouble_is_reported_for_its_case_and_the_run_goes_on(mischief, verdict, words):
-    report = checked(mischief, timeout=1.5)
+    patience = 10 if os.name == "nt" else 1.5  # the program must have time to start, which is slow on Windows
+    report = checked(mischief, timeout=patience if verdict == "timed out" else 60)
     (failure,) = report.failures
     assert (failure.case.title, failure.verdict) == ("one-feature", verdict) and words in failure.detail
     assert report.counts["exact"] + report.counts["rounding"] > 10 and len(str(report)) < 3000
