@@ -105,18 +105,11 @@ class CheckReport:
     @property
     def undetermined(self) -> list[str]:
         """The names of the conventions that bear on its answers, and that those cannot tell."""
+        judged = [(each.trial.convention, each.case.options) for each in self.outcomes if each.trial]
         bearing = {
-            name
-            for each in self.outcomes
-            if each.trial
-            for name in each.trial.convention
-            if name not in each.case.options
+            name for convention, given in judged for name in convention.keys() - given.keys() - self.options.keys()
         }
-        return [
-            name
-            for name in self.terms.convention
-            if name in bearing - self.options.keys() and CONVENTIONS[name].is_open
-        ]
+        return [name for name in self.terms.convention if name in bearing and CONVENTIONS[name].is_open]
 
     @property
     def convention(self) -> str:
@@ -156,14 +149,8 @@ class CheckReport:
         unread = {text.partition(" ")[0]: text for each in reversed(outcomes) for text in each.unread}
         unused = dict.fromkeys(name for each in outcomes for name in each.reply.unused)
         # A program may send a quantity that its method lacks, or that no case of this run asks for.
-        sent = {
-            name
-            for each in outcomes
-            if each.trial
-            for part in each.reply.parts
-            for name in part
-            if part[name] is not None
-        }
+        parts = [part for each in outcomes if each.trial for part in each.reply.parts]
+        sent = {name for part in parts for name in part if part[name] is not None}
         known = {*unread, *self.terms.ignored, *(name for each in self._binding for name in each.quantities)}
         passed_over = [name for name in catalogue.names() if name in sent - known]
         return [*unread.values(), *passed_over, *unused, *self.terms.ignored]

@@ -132,9 +132,8 @@ def check(
     'WRONG'
     """
     run, skip, ignore = ([each] if isinstance(each, str) else each for each in (run, skip, ignore))
-    require(
-        all(isinstance(each or {}, Mapping) for each in (pin, fixed, limits)), "pin, fixed and limits must be dicts"
-    )
+    for name, given in ("pin", pin), ("fixed", fixed), ("limits", limits):
+        require(isinstance(given or {}, Mapping), f"{name} must be a dict")
     for name in options.keys() - {*own_convention(one_of(method, "method", METHODS)), *option_names(method)}:
         raise InputError(f"check has no argument {name}, and {method} has no such option")
     # A convention is pinned, which leaves the cases that ask for its other values in the run.
@@ -193,18 +192,14 @@ class _Run:
         self.subject, self.method, self.plan, self.name = subject, method, plan, name
         self._losses: list[Reply] = []  # of its process, since the last reply
         pinned, fixed = plan.declared(method)
-        names = (
-            [each.name for each in catalogue.of_model(method) if not each.follows] if method in MODELS else ["values"]
-        )
+        names = [each.name for each in catalogue.of_model(method)] if method in MODELS else ["values"]
         self._precision = plan.precision or plan.expected_failures.precision
+        precision = PRECISIONS[self._precision or "float64"]
         tolerances = tolerances_of(plan.atol, plan.rtol, names, names)
-        standard = Standard(
-            PRECISIONS[self._precision or "float64"], tolerances, plan.min_recall, keeps_allowances=True
-        )
+        standard = Standard(precision, tolerances, plan.min_recall, keeps_allowances=True)
         printing = {name: Printing.declared(plan.digits) for name in names if plan.digits and name not in _DECISIONS}
-        self.terms = Terms(
-            own_convention(method) | pinned, standard, tuple(pinned), fixed, tuple(plan.ignore), printing
-        )
+        convention = own_convention(method) | pinned
+        self.terms = Terms(convention, standard, tuple(pinned), fixed, tuple(plan.ignore), printing)
         self.probe = with_close_calls(probe_of(method), fixed)
         require_defined(self.probe, self.terms.settings)
 
@@ -240,10 +235,8 @@ class _Run:
     def _ask(self, case: Case, timeout: float, subject: Subject | None = None) -> Reply:
         for trouble, most in _MOST_IN_A_ROW.items():
             if len(losses := [each for each in self._losses if each.trouble == trouble]) >= most:
-                first = losses[-1].detail.partition("\n")[0]
-                return replace(
-                    losses[-1], detail=f"{first}\nthis case was not run, as that happened {most} times in a row"
-                )
+                first, note = losses[-1].detail.partition("\n")[0], f"that happened {most} times in a row"
+                return replace(losses[-1], detail=f"{first}\nthis case was not run, as {note}")
         reply = (subject or self.subject).ask(self.plan.as_asked(case), timeout, self.plan.ignore)
         self._losses = [*self._losses, reply] if reply.has_ended else []
         if standards.keeps_data_type(case, reply, lambda twin: self._ask(twin, timeout, subject)):
@@ -280,20 +273,12 @@ class _Run:
     def _searched(self, outcomes: list[Outcome], seed: int) -> list[Outcome]:
         """Draw cases like those that passed, until the time is up or a few have failed."""
         deadline, found = time.monotonic() + self.plan.search, list[Outcome]()
-        patterns = [
-            each.case for each in outcomes if each.passed and each.case.tier == "core" and not each.reply.trouble
-        ]
+        patterns = [each.case for each in outcomes if each.passed and each.trial and each.case.tier == "core"]
         for case in drawn_cases(patterns, seed) if self.plan.search and patterns else ():
             if time.monotonic() > deadline or sum(each.failed for each in found) >= _MOST_FOUND_BY_SEARCH:
                 break
             outcome = judged(*self._asked(case), self.terms)
             # Only a failure is kept whole, so that a long search takes no more memory than a short one.
-            found += [outcome] if outcome.failed else [_tallied(outcome)] * outcome.passed
+            bare = Case(case.method, case.tier, case.title, case.catches, case.X[:0, :0].copy())
+            found += [outcome] if outcome.failed else [Outcome(bare, Reply(), outcome.verdict)] * outcome.passed
         return found
-
-
-def _tallied(outcome: Outcome) -> Outcome:
-    case = outcome.case
-    return Outcome(
-        Case(case.method, case.tier, case.title, case.catches, case.X[:0, :0].copy()), Reply(), outcome.verdict
-    )

@@ -8,6 +8,7 @@ from ..judging.summary import WHAT_NOW
 from . import wording
 from .diagnosis import Cause
 from .results import CheckReport
+from .sizes import largest_error
 
 
 def survey_lines(library: str, version: str, reports: Sequence[CheckReport]) -> list[str]:
@@ -26,7 +27,7 @@ def survey_lines(library: str, version: str, reports: Sequence[CheckReport]) -> 
     if right := [names[report] for report in reports if report.ok]:
         lines += wording.wrapped(f"Right in every case: {', '.join(right)}.", 0)
     for group in sorted(groups.values(), key=lambda group: group[0][1].rank):
-        whose, worst = max(group, key=lambda each: each[1].largest_error)
+        whose, worst = max(group, key=lambda each: largest_error(each[1].outcomes))
         finding = wording.finding(worst, whose if len({cause.size for _, cause in group}) > 1 else "")
         lines += wording.wrapped(f"- {', '.join(name for name, _ in group)}. {finding}", 0)
     lines += [report.headline() for report in reports if not report.ok and not report.causes]

@@ -34,7 +34,7 @@ class Run(Protocol):
     def __call__(self, case: Case, make: Callable[..., Any] | Sequence[str] | None = None) -> Outcome: ...
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Remedy:
     """What a library's own documents say of a kind of failure. It is given where all that is set here holds.
 
@@ -95,13 +95,9 @@ class Cause:
         return "IMPRECISE" if all(each.verdict == "imprecise" for each in self.outcomes) else "WRONG"
 
     @property
-    def largest_error(self) -> tuple[float, str]:
-        return largest_error(self.outcomes)
-
-    @property
     def size(self) -> str:
         """The largest error, in words. Empty if there is none to measure."""
-        return self.largest_error[1]
+        return largest_error(self.outcomes)[1]
 
 
 def causes(
@@ -129,13 +125,11 @@ def _applies(remedy: Remedy, outcome: Outcome, conditions: Callable[[Outcome], l
     if remedy.test and not remedy.test(outcome):
         return False
     # The other option may have a finding of its own, in another quantity.
-    if remedy.make and not (
-        (mended := run(outcome.case, remedy.make)).passed or passes_in(mended, outcome.kind or "labels")
-    ):
+    mended = run(outcome.case, remedy.make) if remedy.make else None
+    if mended and not mended.passed and not passes_in(mended, outcome.kind or "labels"):
         return False
-    return remedy.condition in outcome.reply.detail or any(
-        remedy.condition in each.text for each in conditions(outcome)
-    )
+    is_in_the_message = remedy.condition in outcome.reply.detail
+    return is_in_the_message or any(remedy.condition in each.text for each in conditions(outcome))
 
 
 def _plainness(outcome: Outcome) -> tuple[bool | int, ...]:

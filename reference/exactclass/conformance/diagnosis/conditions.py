@@ -35,9 +35,8 @@ def _in_plain_form(form: str, case: Case) -> Case | None:
 
 
 def _as_float64(kinds: str, case: Case) -> Case | None:
-    return (
-        case.mapped(lambda rows: rows.astype(float)) if case.X.dtype != float and case.X.dtype.kind in kinds else None
-    )
+    is_of_the_kind = case.X.dtype != float and case.X.dtype.kind in kinds
+    return case.mapped(lambda rows: rows.astype(float)) if is_of_the_kind else None
 
 
 def _without(name: str, value: object, case: Case) -> Case | None:
@@ -124,7 +123,7 @@ def conditions_of(outcome: Outcome, run: Callable[[Case], Outcome]) -> list[Cond
         # Labels show a small error only close to a boundary, and the experiment may have moved those.
         result = run(sharpened(easier, run) if has_only_wrong_decisions(outcome) and not easier.batch else easier)
         # Another fault may remain, in a quantity that comes later.
-        return result.passed or (bool(outcome.trial) and passes_in(result, outcome.kind))
+        return (result.passed and not result.reply.trouble) or passes_in(result, outcome.kind)
 
     found = [] if outcome.case.tier == "invalid" else list(filter(mends, _candidates(outcome)))
     return found if found and run(outcome.case).failed else []
@@ -153,19 +152,18 @@ def size_facts(failures: Sequence[Outcome], outcomes: Sequence[Outcome]) -> Iter
     """Say what sizes set some failures apart from like cases that pass. The shrunk example must be among them."""
     paths = [path_of(each.case) for each in failures if not each.case.is_one_of_many] or [path_of(failures[0].case)]
     passing = [each.case.sizes for each in outcomes if each.passed and each.trial and path_of(each.case) in paths]
-    swept = {sweep[0].rpartition("-")[2] for each in failures if (sweep := each.case.sweep)}
+    sweeps = [sweep[0].rpartition("-")[2] for each in failures if (sweep := each.case.sweep)]
+    swept = {_SWEPT.get(each, each) for each in sweeps}
     for name in failures[0].case.sizes if len(passing) >= _LEAST_PASSES else ():
-        failed, passed = (
-            sorted({each.case.sizes[name] for each in failures}),
-            np.array([each[name] for each in passing]),
-        )
+        failed = sorted({each.case.sizes[name] for each in failures})
+        passed = np.array([each[name] for each in passing])
         what = "k" if name == "k" else f"the number of {name}"
         if failed[0] > passed.max():
             is_refusal = all(each.verdict == "refused" for each in failures)
             hint = f"; if that is a limit, declare it: --limit {name}={failed[0] - 1}" * is_refusal
             yield f"It fails only where {what} is {failed[0]} or more, and like cases pass up to {passed.max()}{hint}."
-        elif name in {_SWEPT.get(each, each) for each in swept} and not np.isin(passed, failed).any():
+        elif name in swept and not np.isin(passed, failed).any():
             shown = ", ".join(map(str, failed[:_MOST_SIZES_LISTED])) + ", …" * (len(failed) > _MOST_SIZES_LISTED)
             yield f"It fails only where {what} is {shown}, and passes at {len(set(passed))} other sizes."
-        elif name in {_SWEPT.get(each, each) for each in swept} and failed[0] > np.quantile(passed, 3 / 4):
+        elif name in swept and failed[0] > np.quantile(passed, 3 / 4):
             yield f"In every case that fails so, {what} is {failed[0]} or more."

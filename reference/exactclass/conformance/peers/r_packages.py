@@ -27,7 +27,7 @@ def version() -> str:
 def _is_within_the_fuzz(outcome: Outcome) -> bool:
     """A relative 1e-4 in a square is half of that in the distance."""
     fuzz = {"labels": Tolerance(rtol=Fraction(1, 20_000))}
-    return outcome.trial is not None and outcome.trial.with_tolerances(fuzz).passes
+    return outcome.trial is not None and not outcome.trial.with_tolerances(fuzz).worst.fails
 
 
 def entries() -> list[Entry]:

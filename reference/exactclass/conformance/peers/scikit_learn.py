@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import sklearn
 from scipy.linalg import eigh
-from scipy.spatial.distance import cosine
 from scipy.special import log_softmax
 from sklearn.covariance import EmpiricalCovariance, ledoit_wolf
 from sklearn.decomposition import PCA
@@ -64,12 +63,6 @@ def _knn(algorithm: str, /, k: int, weights: str = "uniform", metric: Any = "euc
 
 def _neighbours(algorithm: str, /, k: int, metric: Any = "euclidean") -> Any:
     return NearestNeighbors(n_neighbors=k, **_metric(algorithm, metric))
-
-
-def _with_scipys_cosine(make: Any, /, **options: Any) -> Any:
-    if options.get("metric") != "cosine":
-        raise NotImplementedError("this remedy is for the cosine")
-    return make("brute", **options).set_params(metric=cosine)
 
 
 def _pca(solver: str, /) -> Any:
@@ -182,11 +175,12 @@ def entries() -> list[Entry]:
         "it sums float16 data in float16; converting to float64 mends it",
         lambda: _InFloat64(var_smoothing=0),
     )
-    short = "the cosine takes a very short row for zero; scaling, or SciPy's cosine as the metric, mends it"
-    searches = {
-        make: [_trade_off(_EXPANDED, partial(make, "kd_tree")), _trade_off(short, partial(_with_scipys_cosine, make))]
-        for make in (_knn, _neighbours)
-    }
+    short = _trade_off(
+        "the cosine takes a very short row for zero; scaling mends it",
+        condition="in some units",
+        test=lambda outcome: outcome.case.options.get("metric") == "cosine",
+    )
+    searches = {make: [_trade_off(_EXPANDED, partial(make, "kd_tree")), short] for make in (_knn, _neighbours)}
     return [
         *map(_lda_entry, ("svd", "lsqr", "eigen")),
         *map(_qda_entry, ("svd", "eigen") if _QDA_HAS_SOLVERS else ("svd",)),
