@@ -122,3 +122,12 @@ def test_a_class_of_one_wide_row_needs_no_whole_scatter(calls_of):
     with pytest.raises(ec.SingularCovarianceError, match="rank 0 of 200"):
         ec.QDA().fit(X, y)
     assert not ec.QDA(singular="pseudo-inverse").fit(X, y).squared_distances(X)[:, 0].any() and not scatters
+
+
+def test_a_few_rows_of_1e20_need_no_exact_solve():
+    """They give a condition number of about 1e40, at which the first steps of a refinement are all radius."""
+    X, y = np.random.default_rng(0).normal(size=(60, 12)), np.arange(60) % 3
+    X[:2] *= 1e20
+    with precisions.up_to(SECOND):
+        posteriors = ec.LDA().fit(X, y).predict_proba(X[2:6])
+    assert oracle.agree(posteriors, oracle.Gaussians.fit("lda", X, y).predict_proba(X[2:6]))

@@ -132,9 +132,11 @@ def _improved(lower: Ball, excess: Ball, bits: int) -> Factor:
     size = lower.shape[-1]
     is_above, halves = ~np.tri(size, dtype=bool), 1 - np.eye(size) / 2
     known, earlier = norm_bits(excess), 0
+    # Large entries of W cancel when it is used, once for each side of WᵀW, so its own update keeps more bits.
+    cancelling = max(2 * int(lower.sizes().max()) - known, 0)
     while earlier < known < bits:
         step = (excess.shortened(known + 8) * halves).midpoint().replaced(is_above, 0)
-        short = partial(_shortened, bits + size.bit_length() - known)
+        short = partial(_shortened, bits + size.bit_length() - known + cancelling)
         shorter = partial(_shortened, bits + size.bit_length() - 2 * known)
         lower -= short(step) @ short(lower)
         excess = excess - step - step.T + whitening.second_order_excess(shorter(excess), shorter(step))

@@ -114,7 +114,8 @@ class Refinement:
         residual = self.matrix.constant(enclose(columns, self.bits).scaled(-self.exponents))
         guess, size = self.matrix.constant(0), inf
         while True:
-            step = self.rough.solve(residual.shortened(self.rough.bits))
+            # A whitener that is finer than floats is ill-conditioned, and needs all the bits of the residual.
+            step = self.rough.solve(residual.shortened(FLOAT) if self.rough.bits <= FLOAT else residual)
             # Sizes are exponents. Stop once a step shrinks by 4 bits or fewer, or is within 4 times its radius.
             smaller = step.sizes().max()
             if not smaller < size - 4 or (size < inf and smaller <= 2 - step.accuracy()):
