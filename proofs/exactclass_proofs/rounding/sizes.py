@@ -56,13 +56,13 @@ class Size(Symbol):
     ----------
     is_array
         False for one of Python's floats, which NumPy rounds to float32 if it meets an array of that type.
-    unrounded
-        For a sum of sizes, a lower bound on what it would be if no addition were rounded.
+    unrounded, additions
+        For a sum of sizes, a lower bound on what it would be if no addition were rounded, and how many there were.
     also_least
         A second lower bound, which underflow does not spoil.
     """
 
-    strides, is_array = (1,), True
+    strides, is_array, additions = (1,), True, 0
     unrounded: Real | None = None
     also_least: Real | None = None
 
@@ -114,8 +114,13 @@ class Size(Symbol):
         if self.is_zero or other.is_zero:
             return other if self.is_zero else self
         total = self._rounded(other, self.least + other.least, lambda: self.most() + other.most())
-        total.unrounded = (self.unrounded or self.least) + (other.unrounded or other.least)
+        if self.is_array and other.is_array:  # a floor that is added makes the first lower bound the better one
+            total.unrounded = self._terms_at_least() + other._terms_at_least()
+            total.additions = max(self.additions, other.additions) + 1
         return total
+
+    def _terms_at_least(self) -> Real:
+        return self.unrounded or self.also_least or self.least
 
     def __iadd__(self, operand: Any) -> Any:
         total = self + operand
@@ -137,10 +142,9 @@ class Size(Symbol):
         least, unit = _least_product(self.least, other.least), Fraction(0) if is_power_of_two(operand) else _U
         loss = Fraction(0) if is_power_of_two(operand) and operand >= 1 else _underflow(least)
         product = self._rounded(other, least, lambda: self.most() * other.most(), unit, loss)
-        # With a factor of at least 1, the product underflows only if the sum is subnormal, and so was not rounded.
-        if self.unrounded and other.is_exact and (other.least - 1).is_never_negative():
-            is_enough = (least * (1 - _U) - self.unrounded).is_never_negative()
-            product.also_least = self.unrounded if is_enough else None
+        # This factor makes up for every rounding. The product underflows only if the sum is subnormal, and so is exact.
+        if other.is_exact and (other.least * (1 - _U) ** (self.additions + 1) - 1).is_never_negative():
+            product.also_least = self._terms_at_least()
         return product
 
     __radd__, __rmul__ = __add__, __mul__
