@@ -205,3 +205,15 @@ def test_priors_that_differ_are_both_given_as_numbers():
         ec.LDA().fit(X[:125], Y[:125]), X, fitted=LinearDiscriminantAnalysis(priors=[0.2, 0.2, 0.6]).fit(X, Y)
     )
     assert report.differing_options == ("its priors are [0.2, 0.2, 0.6], but the model's priors are [0.4, 0.4, 0.2]",)
+
+
+@pytest.mark.parametrize("form", ["%.5f", "%.7g", "%.4e"])
+@pytest.mark.parametrize("name", ["scores", "coefficients", "intercepts"])
+def test_printed_values_that_are_compared_as_differences(name, form):
+    theirs = LinearDiscriminantAnalysis().fit(X, Y)
+    values = {"scores": theirs.decision_function(X), "coefficients": theirs.coef_, "intercepts": theirs.intercept_}[
+        name
+    ]
+    printed, model = np.vectorize(lambda value: Decimal(form % value)), ec.LDA().fit(X, Y)
+    assert all(ec.judge(model, X, **{name: printed(values + offset)}).ok for offset in np.arange(6) / 7)
+    assert ec.judge(model, X, **{name: printed(values * 1.001)}).verdict == "WRONG"

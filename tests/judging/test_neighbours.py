@@ -164,7 +164,7 @@ def test_in_a_graph_a_duplicate_is_a_neighbour_and_the_row_itself_is_not():
 @pytest.mark.parametrize("near", [1e-14, 3e-13, 7e-11])
 def test_any_choice_among_tied_rows_passes_beside_votes_that_dwarf_theirs(near, near_classes):
     count = len(near_classes)
-    rows, classes = np.array([near, 3 * near][:count] + [1, -1, 1, -1]), np.array([*near_classes, 0, 1, 2, 3])
+    rows, classes = np.r_[[near, 3 * near][:count], 1, -1, 1, -1], np.array([*near_classes, 0, 1, 2, 3])
     model = ec.KNN(count + 2, weights="squared-distance").fit(rows[:, None], classes)
     choices = [[*range(count), *tied] for tied in combinations(range(count, count + 4), 2)]
     votes = np.array([np.bincount(classes[each], rows[each] ** -2.0, minlength=4) for each in choices])

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
@@ -206,7 +207,10 @@ class UpToAnOffset(Values[Asked]):
             return self.against(own, question, answers, standard)
         differences, offset = self.differences(question, theirs)
         offset = None if offset is None else np.nan_to_num(offset, posinf=0, neginf=0)
-        relative = self.against(differences, question, answers, standard, offset)
+        answer = answers[self.name]
+        if offset is not None and answer.printed is not None:  # the value that is subtracted was printed too
+            answer = replace(answer, printed=answer.printed + self.differences(question, answer.printed)[1])
+        relative = self.against(differences, question, {**answers, self.name: answer}, standard, offset)
         if relative.worst.passes or not is_whole or not standard.tolerance(self.name):
             return relative
         as_they_stand = self.against(own, question, answers, standard)
