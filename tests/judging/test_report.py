@@ -135,3 +135,8 @@ def test_long_lists_are_shown_where_they_differ():
 def test_an_index_that_names_no_row_is_shown_by_its_own_size(index, shown):
     report = ec.judge(ec.Neighbours(1).fit([[0], [1]]), [[0]], indices=np.array([[index]]))
     assert report.verdict == "WRONG" and f": {shown} is no row" in str(report)
+
+
+def test_a_label_from_a_list_of_numpy_integers_is_shown_as_a_number():
+    model = ec.LDA().fit([[0], [2], [4], [6]], [0, 0, 1, 1])
+    assert "answered 1, should be 0" in str(ec.judge(model, [[0]], [np.int64(1)]))

@@ -48,10 +48,10 @@ def encoded(labels: Any, name: str, count: int) -> tuple[Array, Array]:
         if array.dtype.kind == "f" and len(classes) == count > _MOST_LONE_FRACTIONS and (classes % 1).any():
             raise InputError(f"{name} is continuous: no two of its {count} numbers are equal, so they are no classes")
         return classes, indices
-    return _encoded_objects([_plain(label) for label in array], name)
+    return _encoded_objects([plain_label(label) for label in array], name)
 
 
-def _plain(label: Any) -> Any:
+def plain_label(label: Any) -> Any:
     """Python's numbers compare exactly. NumPy's go through floats, which merges integers above 2^53."""
     return label.item() if isinstance(label, np.bool_ | np.number) and not isinstance(label, np.timedelta64) else label
 
@@ -93,4 +93,4 @@ def indices_among(classes: Array, labels: Array) -> Array:
 
 def _hashable(labels: Array) -> list[Any]:
     # `tolist` would turn times in nanoseconds into plain integers.
-    return list(labels) if labels.dtype.kind in "mM" else list(map(_plain, labels.tolist()))
+    return list(labels) if labels.dtype.kind in "mM" else list(map(plain_label, labels.tolist()))

@@ -9,7 +9,7 @@ import numpy as np
 from ...errors import InputError
 from ...exact.ieee import quietly
 from ...exact.number import Array
-from ...inputs.labels import indices_among, label_array
+from ...inputs.labels import indices_among, label_array, plain_label
 from ..answers import Answer, Answers
 from ..precision import Precision
 from ..questions import GaussianQuestion, ModelQuestion, Question
@@ -75,7 +75,7 @@ class Labels(Quantity[_Asked]):
             margins[rows] = self.margins(question, rows, labels[rows])
 
         def mistake(row: int) -> Mistake:
-            label, right = theirs[[row]].tolist()[0], classes[admissible[row]].tolist()
+            label, right = plain_label(theirs[[row]].tolist()[0]), classes[admissible[row]].tolist()
             margin = None if labels[row] < 0 else float(margins[row])
             reason = "that is not a class" if margin is None else f"{self.margin_name(question)} margin {margin:.3g}"
             text = f"answered {label!r}, should be {' or '.join(map(repr, right))}: {reason}"
