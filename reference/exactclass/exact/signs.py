@@ -66,7 +66,8 @@ def _sign_at(terms: Terms, bits: int) -> int:
     # A term is ±exp(q + ½ log c²a). Dividing all by the largest keeps the sign, and rules out
     # overflow and underflow of the whole.
     logs = [
-        (q.numerator << bits) // q.denominator + fixed_log(*(c * c * a).as_integer_ratio(), bits) // 2
+        (q.numerator << bits) // q.denominator
+        + fixed_log(c.numerator**2 * a.numerator, c.denominator**2 * a.denominator, bits) // 2
         for (q, a), c in terms.items()
     ]
     largest = max(logs)

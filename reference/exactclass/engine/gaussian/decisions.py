@@ -66,8 +66,9 @@ class GaussianRule:
                 marks[:, rows] = possible = rules.highest(*scores(queries[rows], bits, self._classes).bounds())
             else:
                 classes, numbers = np.flatnonzero(marks[:, rows].any(axis=1)), np.arange(len(queries))[rows]
-                # Bounds are plain floats, which can tell close scores apart only by their differences.
-                gaps = less_the_leader(scores(queries[rows], bits, classes))[0]
+                gaps = scores(queries[rows], bits, classes)
+                if isinstance(gaps, Floating):  # bounds in floats can tell close scores apart only near 0
+                    gaps = less_the_leader(gaps)[0]
                 marks[np.ix_(classes, numbers)] = possible = rules.highest(*gaps.bounds())
                 fits_floats[rows] = isinstance(gaps, Floating) and gaps.accuracy() > -np.inf
             return _is_final(possible, bits)
