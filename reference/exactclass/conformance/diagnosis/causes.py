@@ -235,7 +235,7 @@ def _seen(outcome: Outcome) -> tuple[str, str] | None:
 def message_of(outcome: Outcome) -> str:
     """Give what the messages of two troubles of one kind share."""
     first = outcome.detail.partition("\n")[0].partition(" (")[0].partition(". ")[0]
-    if outcome.reply.has_ended and not first.startswith("malformed"):
+    if outcome.verdict == "timed out":
         return first
     number = r"(?<![A-Za-z\d])[-\d.]*\d[-+e\d.]*"
     return re.sub(rf"{number}( +{number})*", "…", first)[:120].strip() if outcome.reply.trouble else ""
