@@ -60,10 +60,10 @@ def rewrite(function, piece, new, monkeypatch):
 
 
 def codes_run_by(call):
-    codes, earlier = set(), sys.getprofile()
-    sys.setprofile(lambda frame, *_: codes.add(frame.f_code))
+    codes, earlier = set(), sys.gettrace()
+    sys.settrace(lambda frame, *_: codes.add(frame.f_code))
     try:
         call()
     finally:
-        sys.setprofile(earlier)
+        sys.settrace(earlier)
     return codes

@@ -187,10 +187,7 @@ def test_without_z3_the_rules_are_named_as_skipped_and_not_counted(run, monkeypa
 
 
 def test_a_proposition_says_what_it_runs_and_at_which_sizes(run):
-    assert (
-        json.loads(run("prove can-win-is-some-choice --json").out)["theorems"][0]["scope"]
-        == "K = 1, 2, 3; n_vacant = 0 to 3 (z3)"
-    )
+    assert json.loads(run("prove highest-marks-every-maximum --json").out)["theorems"][0]["scope"] == "K = 1 to 6 (z3)"
     printed = run("prove manhattan-is-metric").out.splitlines()
     assert {"  formulas.distances.manhattan", "  no detour is shorter"} <= set(printed)
     assert printed[-1] == "Proved for p = 1 to 5 (z3), for all values of the symbols."
