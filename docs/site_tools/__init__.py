@@ -9,6 +9,7 @@
 | `__main__` | Writes a page for each module that is linked to |
 | `signatures` | Gives each parameter on the API page its own default |
 | `tables` | Indexes the results, the formulas and the axioms |
+| `scoreboard` | Writes the scoreboard's page, with headings from `findings` and code from `snippets` |
 | `figures` | Puts Matplotlib's figures on a page |
 """
 

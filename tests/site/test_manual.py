@@ -11,13 +11,11 @@ from importlib.util import find_spec
 from pathlib import Path
 from pkgutil import resolve_name
 
-import numpy as np
 import pytest
 
 import exactclass as ec
-from docs import manual_tools
+from docs.site_tools import scoreboard
 from exactclass import spec
-from exactclass.conformance import storage
 from exactclass.conformance.cases import METHODS
 from exactclass.conformance.peers import PEERS, peer
 from exactclass.conformance.plan import Plan
@@ -27,7 +25,6 @@ from exactclass.conformance.suite import suite
 from exactclass.inputs.options import declared
 from exactclass.judging.quantities import catalogue
 from exactclass.models.methods import MODELS
-from tests import oracle
 from tests.conftest import needs
 
 ROOT = Path(__file__).parents[2]
@@ -48,7 +45,9 @@ def test_the_readme_prints_what_it_shows():
     readme = (ROOT / "README.md").read_text("utf-8")
     ((code, shown),) = re.findall(r"```python\n(.*?)```\n\n```text\n(.*?)```", readme, re.S)
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == shown
-    assert [command(line, ROOT).returncode for line in re.findall(r"^exactclass .*", readme, re.M)] == [1, 0, 0]
+    assert [
+        command(line, ROOT).returncode for line in re.findall(r"^exactclass (?:judge|check|prove) .*", readme, re.M)
+    ] == [1, 0, 0]
     assert all((ROOT / link).exists() for link in re.findall(r"\]\((.*?)\)", readme))
 
 
@@ -116,22 +115,48 @@ def test_the_recipes_get_the_verdicts_that_they_give(module, adapter):
     assert len([line for line in (EXAMPLES / f"{adapter}.py").read_text("utf-8").splitlines() if line]) <= 10
     if not find_spec(module):
         pytest.skip(f"{module} is no dependency of the project")
-    start, table = re.search(rf"`(exactclass check {adapter}.*?)`(.*?)\n\n", page("recipes"), re.S).groups()
-    rows = re.findall(r"^\| (?:`(.*?)` )?\| (RIGHT|WRONG) \|", table, re.M)
+    start, table = re.search(rf"`(exactclass check {adapter}.*?)`.*?\n\n(\|.*?)\n\n", page("recipes"), re.S).groups()
+    rows = re.findall(r"^\| (?:`(.*?)`|None) \| (RIGHT|WRONG) \|", table, re.M)
     verdicts = [command(f"{start} {flags} --no-shrink", EXAMPLES).stdout.partition(":")[0] for flags, _ in rows]
     assert verdicts == [verdict for _, verdict in rows] != []
 
 
-def test_the_scoreboard_shows_every_cause_and_accounts_for_every_failure():
-    shown = manual_tools.scoreboard()
+@pytest.mark.parametrize("model", MODELS.values(), ids=MODELS)
+def test_each_option_has_an_example_and_a_link_to_its_explanation(model):
+    sections = re.split(r"^#+ ", page("options"), flags=re.M)
+    for name in declared(model):
+        (section,) = (each for each in sections if each.startswith(f"`{name}`"))
+        assert f"{name}=" in section and 'exec="on"' in section and ".md" in section, name
+
+
+def test_the_example_of_costs_says_what_it_prints():
+    X, y = [[0, 0], [4, 2], [4, 4], [4, 8], [8, 4], [8, 8]], list("aabbbb")
+    a, b = ec.LDA().fit(X, y).predict_proba([[3, 3]])[0]
+    assert f"X = {X}" in page("options") and f'{a:.2f} for "a" and {b:.2f} for "b"' in page("options")
+
+
+def test_every_report_that_does_not_pass_names_the_page_of_advice():
+    model, cases = ec.LDA().fit([[0], [2], [4], [6]], list("aabb")), {"run": "core/*", "shrink": False}
+    reports = [ec.judge(model, [[3]], probabilities=[0.5 + error]) for error in (0, 1e-9, 0.1)]
+    reports += [ec.check(function, "mean", **cases) for function in (ec.mean, lambda X: X[0])]
+    assert [each.verdict for each in reports] == ["RIGHT", "IMPRECISE", "WRONG", "RIGHT", "WRONG"]
+    assert all(("docs/what-now.md" in str(each)) != each.ok for each in reports)
+    assert "docs/what-now.md" in reports[-1].status(reports[-1].failures[0])[1] and page("what-now")
+
+
+def test_the_changelog_opens_with_this_version():
+    assert re.search(r"^## (.*)", (ROOT / "CHANGELOG.md").read_text("utf-8"), re.M)[1] == ec.__version__
+
+
+def test_the_scoreboard_accounts_for_every_failure():
     assert list(BOARD) == list(PEERS)
-    subjects = [subject for board in BOARD.values() for subject in board["subjects"]]
-    assert all(sum(cause["count"] for cause in each["causes"]) == each["cases"]["failed"] for each in subjects)
-    assert len(re.findall(r"^- `.*`: \d+ case", shown, re.M)) == sum(len(each["causes"]) for each in subjects)
+    for library, board in BOARD.items():
+        shown = [cause["count"] for finding in scoreboard.findings(library) for _, cause in finding.causes]
+        assert sum(shown) == sum(each["cases"]["failed"] for each in board["subjects"])
 
 
 @pytest.mark.parametrize("library", PEERS)
-def test_the_scoreboards_examples_fail_as_they_are_shown(library):
+def test_the_scoreboards_snippets_fail(library):
     try:
         version, entries = peer(library)
     except ec.InputError as error:
@@ -139,16 +164,18 @@ def test_the_scoreboards_examples_fail_as_they_are_shown(library):
     if version != BOARD[library]["version"]:
         pytest.skip(f"the scoreboard is not of {version}: `make scoreboard` renews it")
     assert [entry.name for entry in entries] == [subject["name"] for subject in BOARD[library]["subjects"]]
-    for entry, subject in zip(entries, BOARD[library]["subjects"], strict=True):
-        for example in (cause["example"] for cause in subject["causes"] if "X" in cause["example"]):
-            case, arguments = storage.parsed(example)
-            copied = {"np": np}
-            exec(manual_tools.example_as_python(example), copied)
-            assert copied["X"].dtype == case.X.dtype and (copied["X"] == case.X).all()
-            if entry.method in ("mahalanobis", "whitening"):  # nobody is to blame for failing on a singular covariance
-                assert oracle.to_flint(oracle.scatter(oracle.fractions(case.X))).det() != 0
-            report = run_suite(subject_of(entry.make), entry.method, Plan(**arguments, shrink=False), cases=[case])
-            assert report.verdict == "WRONG", (entry.name, case.name)
+    for finding in scoreboard.findings(library):
+        shown = finding.output()[0]
+        if finding.language == "python":
+            assert re.match(r"WRONG|IMPRECISE|\w*Error", shown), finding.heading
+        else:
+            run = subprocess.run(["Rscript", "-"], input=f"set.seed(1)\n{finding.code}", capture_output=True, text=True)
+            if label := re.search(r"answered (\d+), should be", shown):
+                assert f"[1] {label[1]}" in run.stdout, finding.heading
+            elif value := re.search(r"is (0\.\d{4})\d*, should be", shown):
+                assert value[1] in run.stdout, finding.heading
+            else:
+                assert run.returncode, finding.heading
 
 
 def test_nearest_centroid_is_shown_with_its_cause_and_not_blamed_where_its_scores_are_undefined():

@@ -168,6 +168,26 @@ def test_links_and_small_print_have_the_contrast_that_wcag_asks(visit, scheme):
         assert (lighter + 0.05) / (darker + 0.05) >= 4.5, text
 
 
+def test_the_scoreboard_opens_with_what_shows_on_ordinary_data(visit):
+    page = visit("scoreboard")
+    opening = page.inner_text("article").partition("Each library is judged")[0]
+    assert all(name in opening for name in ("scikit-learn", "SciPy", "NumPy", "FAISS", "MASS"))
+    assert "NearestCentroid's labels contradict" in opening and "far from 0" not in opening
+    findings = page.eval_on_selector_all(
+        "h3.finding", "all => all.map(each => [each.textContent, each.nextElementSibling.textContent])"
+    )
+    assert len(findings) == page.locator("article pre").count() == page.locator("article blockquote").count() > 20
+    assert all(marks.startswith(("Shows on ordinary data", "Shows only on hard data")) for _, marks in findings)
+    assert findings[0][1].startswith("Shows on ordinary data")
+
+
+def test_a_phone_shows_the_scoreboards_failures_and_right_values_without_scrolling(visit):
+    page = visit("scoreboard", width=320)
+    parts = page.locator("article th, article blockquote p")
+    assert parts.filter(has_text="Failed").count() == 5 and parts.filter(has_text="should be").count() > 10
+    assert parts.evaluate_all("all => all.every(each => each.getBoundingClientRect().left + each.scrollWidth <= 320)")
+
+
 def test_the_protocol_shows_one_short_request_with_its_own_reply(visit):
     request, reply = map(json.loads, visit("protocol").locator(".language-json code").all_text_contents())
     assert request["case"] == "lda/core/exact-ties" and len(json.dumps(request)) < 1000
