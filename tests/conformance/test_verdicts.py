@@ -28,7 +28,7 @@ def test_imprecise_gives_its_size_and_a_tolerance_that_passes():
 
 def test_a_tolerance_that_sound_code_cannot_meet_is_counted():
     report = ec.check(off_by(0), "covariance", rtol=1e-20, **CORE)
-    assert report.ok and report.kept_allowances > 5 and f"but for {report.kept_allowances} cases" in str(report)
+    assert report.ok and report.kept_allowances > 5 and f"{report.kept_allowances} cases are too hard" in str(report)
 
 
 def test_imprecise_reaches_json_and_junit_and_a_replay_keeps_its_tolerance(run):

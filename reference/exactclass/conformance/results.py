@@ -239,10 +239,14 @@ class CheckReport:
         printed, convention = f", printed to {digits} digits" * (digits < 15), f", with {self.convention}"
         facts = [f"Judged as {self.precision}{printed}{convention * bool(self.options)}."]
         if self.undetermined and not self.failures:
-            facts[0] += f" Undetermined: {summary.listed([CONVENTIONS[name].about for name in self.undetermined])}."
+            facts[0] += (
+                f" The answers do not reveal {summary.listed([CONVENTIONS[name].about for name in self.undetermined])}."
+            )
         if self.terms.standard.tolerances:
             held = summary.listed(list(dict.fromkeys(map(str, self.terms.standard.tolerances.values()))))
-            facts.append(f"Held to {held}, but for {self.kept_allowances} cases in which rounding explains more.")
+            facts.append(
+                f"Allowed error: {held}. {self.kept_allowances} cases are too hard for that, so rounding is allowed."
+            )
         elif self.ok and (trial := self._yardstick.trial):
             facts.append(summary.resolution_line(trial, self._where))
         if self.recall is not None and self.recall < 1 and (self.counts["approximate"] or self.failures):
@@ -257,9 +261,11 @@ class CheckReport:
             "Skipped": wording.skip_words([each for each in self._binding if each.verdict == "skipped"]),
             "Not judged": ", ".join(self.not_judged),
             "Inconclusive": wording.titles([each for each in self._binding if each.verdict == "inconclusive"]),
-            "Advisory, on extreme input": wording.titles(extreme),
-            "Advisory, on invalid input": "; ".join(map(wording.conduct, invalid)),
-            "Advisory, a value just outside its range": wording.titles([*filter(sizes.is_out_of_range, self.outcomes)]),
+            "Not counted, but it fails on extreme input": wording.titles(extreme),
+            "Not counted, but on invalid input": "; ".join(map(wording.conduct, invalid)),
+            "Not counted, but a value is just outside its possible range in": wording.titles(
+                [*filter(sizes.is_out_of_range, self.outcomes)]
+            ),
             "Failed as expected": wording.titles([each for each in excused if each.failed]),
             "Expected to fail, but passed": wording.titles([each for each in excused if each.passed]),
         }

@@ -165,7 +165,7 @@ def _finding(left: Sequence[Outcome], needed: Sequence[Condition], outcomes: Seq
     group = [each for each in left if results.get(each) or (each in alike and (needed or results.get(each, True)))]
     shown = [each for each in group if results.get(each)]
     text = best.text(shown) + "".join(f"; or, just as well, {each.name}" for each in ties)
-    text += f" (shown in {len(shown)} of these cases)" * (len(shown) < len(group))
+    text += f" (confirmed in {len(shown)} of these cases)" * (len(shown) < len(group))
     text += f". Its first case fails {condition}" * bool(needed) + _order_of_failure(whole, group)
     return Cause(best.kind, text, group, seed, tuple(each.name for each in (best, *ties) if each.name), condition)
 

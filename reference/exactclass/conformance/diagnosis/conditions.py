@@ -96,7 +96,7 @@ def _singly(rows: Sequence[int], case: Case) -> Case | None:
 
 
 def _candidates(outcome: Outcome) -> Iterator[Condition]:
-    case, numbers = outcome.case, "the same numbers as float64 pass"
+    case, numbers = outcome.case, "it passes once the data are converted to float64"
     if case.form:
         yield Condition(f"only {_STATES.get(case.form, f'on {case.form} input')}", partial(_in_plain_form, case.form))
     yield Condition(f"only on integer data: {numbers}", partial(_as_float64, "iu"))
@@ -106,12 +106,14 @@ def _candidates(outcome: Outcome) -> Iterator[Condition]:
             shown = f" set to {value}" if isinstance(value, str) else ""
             yield Condition(f"only with the option {name}{shown}", partial(_without, name, value))
     yield Condition("unless the labels are 0, 1, 2, …", _numbered)
-    yield Condition("far from 0: the same rows, centred, pass", _centred)
-    yield Condition("in some units: the same columns, scaled to size 1, pass", _scaled)
-    yield Condition("where a query equals a training row: moved a little, it passes", _off_the_rows)
-    yield Condition("where rows are repeated: moved apart a little, they pass", _distinct)
-    yield Condition("for queries far from the data: moved into its range, they pass", _nearer)
-    yield Condition("in a batch: the same queries, one at a time, pass", partial(_singly, outcome.wrong_rows))
+    yield Condition("far from 0: it passes once the data are centred", _centred)
+    yield Condition("in some units: it passes once the features are scaled to a similar size", _scaled)
+    yield Condition("where a query equals a training row: it passes once the query is moved a little", _off_the_rows)
+    yield Condition("where rows are repeated: it passes once they are moved apart a little", _distinct)
+    yield Condition("for queries far from the data: it passes once they are moved closer", _nearer)
+    yield Condition(
+        "in a batch: it passes if the same queries are sent one at a time", partial(_singly, outcome.wrong_rows)
+    )
 
 
 def conditions_of(outcome: Outcome, run: Callable[[Case], Outcome]) -> list[Condition]:
@@ -161,9 +163,9 @@ def size_facts(failures: Sequence[Outcome], outcomes: Sequence[Outcome]) -> Iter
         if failed[0] > passed.max():
             is_refusal = all(each.verdict == "refused" for each in failures)
             hint = f"; if that is a limit, declare it: --limit {name}={failed[0] - 1}" * is_refusal
-            yield f"It fails only where {what} is {failed[0]} or more, and like cases pass up to {passed.max()}{hint}."
+            yield f"It fails only where {what} is {failed[0]} or more; similar cases pass up to {passed.max()}{hint}."
         elif name in swept and not np.isin(passed, failed).any():
             shown = ", ".join(map(str, failed[:_MOST_SIZES_LISTED])) + ", …" * (len(failed) > _MOST_SIZES_LISTED)
             yield f"It fails only where {what} is {shown}, and passes at {len(set(passed))} other sizes."
         elif name in swept and failed[0] > np.quantile(passed, 3 / 4):
-            yield f"In every case that fails so, {what} is {failed[0]} or more."
+            yield f"In every case that fails in this way, {what} is {failed[0]} or more."

@@ -293,9 +293,7 @@ class Cancellation(Explanation):
 
     def text(self, outcomes: Sequence[Outcome]) -> str:
         example = "‖x‖² − 2xᵀz + ‖z‖²" if self.is_search else "E[xxᵀ] − μμᵀ or an expanded square"
-        return (
-            f"its {title(self.quantity)} are off by as much as squares about 0 lose when they cancel, as in {example}"
-        )
+        return f"its {title(self.quantity)} have the errors that come from subtracting large squares, as in {example}"
 
 
 def mistakes(outcome: Outcome) -> Iterator[Explanation]:

@@ -31,7 +31,7 @@ PEERS = {
 _PACKAGES = {"sklearn": "scikit-learn", "faiss": "faiss-cpu"}
 _LONG_SUMS = Remedy(
     "lost digits",
-    "it keeps float32 data in float32, where a sum of millions of terms stalls; converting to float64 mends it",
+    "it keeps float32 data in float32, where a sum of millions of terms stalls; converting to float64 fixes it",
     condition="short float type",
     test=lambda outcome: outcome.case.title == "millions-of-terms",
 )

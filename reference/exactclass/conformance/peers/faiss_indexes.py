@@ -46,7 +46,7 @@ class _Voting:
 
 def entries() -> list[Entry]:
     expanded = (
-        "a large search expands squared distances, which cancel; raising distance_compute_blas_threshold mends it"
+        "a large search expands squared distances, which cancel; raising distance_compute_blas_threshold fixes it"
     )
     by_votes, by_search = (
         Remedy("trade-off", expanded, make) for make in (partial(_Voting, _search_without_blas), _search_without_blas)

@@ -36,7 +36,7 @@ def entries() -> list[Entry]:
         "max.col takes posteriors within 1e-5 for a tie, and breaks it at random; the largest posterior is right"
     )
     by_posterior = Remedy("trade-off", near_ties, [*command, "--by-posterior"])
-    tol = "tol drops, or refuses, directions of small variance; a smaller one mends it"
+    tol = "tol drops, or refuses, directions of small variance; a smaller one fixes it"
     by_tol = Remedy("trade-off", tol, [*command, "--by-posterior", "--least-tol"])
     solve_tol = Remedy(
         "trade-off", "solve refuses a condition number past its tol", condition="computationally singular"

@@ -49,7 +49,7 @@ def entries() -> list[Entry]:
     }
     as_floats = Remedy(
         "wrong formula",
-        "it subtracts in the data's own integer type, which wraps; converting to float mends it",
+        "it subtracts in the data's own integer type, which wraps; converting to float fixes it",
         lambda queries, mean, covariance: _mahalanobis(np.asarray(queries, float), mean, covariance),
         condition="integer data",
     )

@@ -130,17 +130,17 @@ def _trade_off(explanation: str, make: Any = None, **criteria: Any) -> Remedy:
 
 
 _TOL = "tol drops, or refuses, directions of small variance; tol=0 turns that off"
-_EXPANDED = 'brute force expands squared distances, which cancel; algorithm="kd_tree" mends it'
-_PSEUDO_INVERSE = "the pseudo-inverse drops weak directions; a plain inverse mends it"
+_EXPANDED = 'brute force expands squared distances, which cancel; algorithm="kd_tree" fixes it'
+_PSEUDO_INVERSE = "the pseudo-inverse drops weak directions; a plain inverse fixes it"
 
 
 def _lda_entry(solver: str) -> Entry:
-    tails = "predict_log_proba is the log of a rounded probability; log_softmax of decision_function mends it"
-    between = "transform takes the total less the within-class covariance for B, which priors or shrinkage upset"
+    tails = "predict_log_proba is the log of a rounded probability; log_softmax of decision_function fixes it"
+    between = "transform finds the between-class covariance by a subtraction that fails under priors or shrinkage"
     remedies = [
         Remedy("lost digits", tails, partial(_lda, solver, {}, _WithLogSoftmax)),
         _trade_off(_TOL, partial(_lda, solver, {"tol": 0}, LinearDiscriminantAnalysis)),
-        Remedy("lost digits", "the scores cancel far from 0; centring mends it", condition="far from 0"),
+        Remedy("lost digits", "the scores cancel far from 0; centring fixes it", condition="far from 0"),
         Remedy("wrong formula", between, partial(_lda, solver, {}, _WithOwnScatter), condition="only with the option"),
     ]
     remedies += [_trade_off(_PSEUDO_INVERSE, partial(_lda, solver, {}, _WithSolve))] * (solver == "lsqr")
@@ -149,7 +149,7 @@ def _lda_entry(solver: str) -> Entry:
 
 def _qda_entry(solver: str) -> Entry:
     remedies = [
-        Remedy("wrong formula", 'reg_param has no effect; solver="svd" heeds it', test=_ignores_the_ridge),
+        Remedy("wrong formula", 'reg_param has no effect; solver="svd" applies it', test=_ignores_the_ridge),
         _trade_off(
             "it refuses a class with a variance below tol in some direction; tol=0 relaxes that",
             condition="not full rank",
@@ -166,17 +166,17 @@ def _nearest_centroid_entry() -> Entry:
 
 def entries() -> list[Entry]:
     smoothing = _trade_off(
-        "var_smoothing adds 1e-9 of the largest variance to every variance; var_smoothing=0 mends it",
+        "var_smoothing adds 1e-9 of the largest variance to every variance; var_smoothing=0 fixes it",
         partial(_naive_bayes, {"var_smoothing": 0}),
     )
-    one_pass = _trade_off('covariance_eigh is the less accurate solver; "full" mends it', partial(_pca, "full"))
+    one_pass = _trade_off('covariance_eigh is the less accurate solver; "full" fixes it', partial(_pca, "full"))
     halves = Remedy(
         "lost digits",
-        "it sums float16 data in float16; converting to float64 mends it",
+        "it sums float16 data in float16; converting to float64 fixes it",
         lambda: _InFloat64(var_smoothing=0),
     )
     short = _trade_off(
-        "the cosine takes a very short row for zero; scaling mends it",
+        "the cosine takes a very short row for zero; scaling fixes it",
         condition="in some units",
         test=lambda outcome: outcome.case.options.get("metric") == "cosine",
     )
