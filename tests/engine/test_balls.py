@@ -206,3 +206,10 @@ def test_a_reciprocal_or_log_of_a_ball_about_zero_is_unknown():
     for name in "reciprocal", "log":
         with pytest.raises(Undecided):
             getattr(enclose(about_zero, 500), name)()
+
+
+@pytest.mark.parametrize("side", [-1, 1])
+def test_a_third_term_can_decide_a_rounding(side):
+    terms = tuple(np.array([[[1.0]], [[2.0**-53]], [[side * 2.0**-120]]]))
+    floats, is_certain = Expansion(terms, np.zeros(()), 150).rounded(np.array([[True]]))
+    assert not is_certain or floats == (1 + 2.0**-52 if side > 0 else 1)

@@ -95,3 +95,10 @@ def test_the_filters_where_every_error_points_one_way():
 def test_the_bound_on_a_product_is_attained():
     left, right = Extent(np.array(2.0), np.array(0.5)), Extent(np.array(3.0), np.array(0.25))
     assert product_error(left, right, 0.125) == pytest.approx(2.5 * 3.25 - 6 + 6 / 8, rel=1e-13)
+
+
+def test_fractions_whose_floats_are_subnormal_in_a_frame_that_magnifies_them():
+    exact, frame = fractions([[1, 2, 4]]) / (3 * 2**1074), Frame.plain(3).scaled(1074)
+    rows, magnified = table(exact, "X"), exact * 2**1074
+    assert vectors_hold(frame.vectors(rows), magnified) and np.isfinite(frame.vectors(rows).extent.radius).all()
+    assert holds(frame.columns(rows, FLOAT), magnified.T)

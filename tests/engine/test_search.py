@@ -10,7 +10,7 @@ from exactclass.engine.gaussian.covariance import given
 from exactclass.engine.neighbours import margins
 from exactclass.engine.neighbours.measures import measure_for
 from exactclass.engine.neighbours.scan import Scan
-from exactclass.engine.neighbours.tree import Tree
+from exactclass.engine.neighbours.tree import Tree, is_worth_building
 from exactclass.engine.vectors import DOUBLE, SINGLE
 from exactclass.exact.rational import Rational
 from exactclass.inputs.numbers import table
@@ -89,3 +89,11 @@ def test_the_margins_where_every_error_points_one_way(radius, share, rounding):
     assert margins.least_distance(50, *errors) <= (50 / (1 + rounding) - 6 * radius) * (1 - distortion)
     furthest = margins.least_distance(margins.search_radius(50, *errors), *errors)
     assert furthest == pytest.approx(margins.greatest_distance(50, *errors), rel=1e-13)
+
+
+def test_no_tree_is_built_on_a_distortion_that_its_lemma_does_not_cover():
+    rows = table(np.arange(2000.0)[:, None], "X")
+    embedding = measure_for("euclidean", rows).embedding(rows)
+    assert is_worth_building(embedding, queries=1000, k=1)
+    embedding.distortion = 1 / 8
+    assert not is_worth_building(embedding, queries=1000, k=1)

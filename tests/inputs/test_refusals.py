@@ -158,3 +158,9 @@ def test_a_pseudo_inverse_of_floats_that_rounding_made_regular_is_refused():
     gap = [1, 1, 1] - rows.mean(axis=0)
     found = ec.squared_mahalanobis(*arguments, ec.covariance(rows, exact=True), singular="pseudo-inverse")
     assert found == pytest.approx(gap @ np.linalg.pinv(np.cov(rows.T, bias=True), 1e-10) @ gap)
+
+
+def test_frames_in_different_orders_beside_an_argument_with_no_names():
+    queries, covariance = pd.DataFrame([[1, 2]], columns=["a", "b"]), pd.DataFrame(np.eye(2), columns=["b", "a"])
+    with pytest.raises(ec.InputError, match=r"X has other columns than \['b', 'a'\].* and mean has no names"):
+        ec.mahalanobis(queries, [0, 0], covariance)
