@@ -31,6 +31,11 @@ def _text(words: str) -> str:
     return re.sub(r"([*_\[\]$`])", lambda sign: f"&#{ord(sign[1])};", escape(words, quote=False))
 
 
+def _size(record: dict[str, Any]) -> str:
+    """Give the size of an error. "Agreement" is the reports' word for labels that follow from the probabilities."""
+    return _text(record["size"].replace("agreement off by", "another class more probable by"))
+
+
 def _counted(count: int, noun: str) -> str:
     return f"{count} {noun}{'s' * (count != 1)}"
 
@@ -118,8 +123,8 @@ def findings(library: str) -> list[Finding]:
 
 
 def _bullet(finding: Finding) -> str:
-    size = finding.ordinary[0]["size"]
-    return f"- {finding.link}{' (a trade-off)' * finding.is_trade_off}{f': {_text(size)}' * bool(size)}."
+    size = _size(finding.ordinary[0])
+    return f"- {finding.link}{' (a trade-off)' * finding.is_trade_off}{f': {size}' * bool(size)}."
 
 
 def _summary(library: str) -> str:
@@ -131,7 +136,7 @@ def _summary(library: str) -> str:
         f"**[{BOARD[library]['version']}](#{library}).**",
         f"Of its {len(subjects)} implementations, {right} {'passes' if right == 1 else 'pass'} every case.",
         f"We have {_counted(len(found), 'finding')}.",
-        "These give wrong answers on ordinary data:" if bullets else "On ordinary data, no answer is wrong.",
+        "These show on ordinary data:" if bullets else "On ordinary data, no answer is wrong.",
     ]
     rest = f"The other {others} either need hard data or are tiny errors." if bullets and others > 1 else ""
     return "\n\n".join([" ".join(lines), "\n".join(bullets), rest])
@@ -144,10 +149,10 @@ def summary() -> str:
 
 def _tally(name: str, cause: dict[str, Any]) -> str:
     line = f"- `{snippets.CALLS[name].title}` fails {_counted(cause['count'], 'case')}"
-    line += f", with {_text(cause['size'])}." if cause["size"] else "."
+    line += f", with {_size(cause)}." if cause["size"] else "."
     if ordinary := cause["ordinary"]:
         line += f" On ordinary data it fails {ordinary['count']}"
-        line += f", with {_text(ordinary['size'])}." if ordinary["size"] else "."
+        line += f", with {_size(ordinary)}." if ordinary["size"] else "."
     return line
 
 

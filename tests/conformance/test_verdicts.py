@@ -83,7 +83,7 @@ def test_a_value_just_outside_its_range_is_advice():
         return zoo.distances(queries, X, "cosine") - 2e-16
 
     report = ec.check(cosines, "distances", metric="cosine", run="core/cosine*")
-    assert report.ok and "a value just outside its range: core/cosine-of-training-rows" in str(report)
+    assert report.ok and "outside its possible range in: core/cosine-of-training-rows" in str(report)
 
 
 def test_only_refusals_of_the_largest_cases_point_to_a_limit():
