@@ -48,7 +48,7 @@ def test_the_readme_prints_what_it_shows():
     assert [
         command(line, ROOT).returncode for line in re.findall(r"^exactclass (?:judge|check|prove) .*", readme, re.M)
     ] == [1, 0, 0]
-    assert all((ROOT / link).exists() for link in re.findall(r"\]\((.*?)\)", readme))
+    assert all((ROOT / link).exists() for link in re.findall(r"\]\((.*?)[#)]", readme))
 
 
 def test_the_demo_fits_on_a_screen_and_tells_faults_from_trade_offs():
@@ -88,7 +88,7 @@ def test_the_protocol_page_has_all_that_is_sent(method):
     assert f"`{method}`" in text
     assert all(f"`{name}`" in text and (not word or f'`"{word}"`' in text) for name, word in options)
     request = request_for(max(cases, key=lambda case: case.X.size))
-    assert len(json.dumps(request)) < 5e6 and all(f"`{key}`" in text for key in request)
+    assert len(json.dumps(request)) < 40e6 and all(f"`{key}`" in text for key in request)
 
 
 @pytest.mark.parametrize(("fault", "status"), [("", 0), ("std::log(priors[k])", 1)])

@@ -105,8 +105,8 @@ def test_each_figure_has_its_own_panels_and_no_others(visit):
 def test_the_examples_show_their_steps(visit):
     box = visit("qda").locator("#distance-alone-fails + .theorem")
     lines = box.locator(".then [data-tex]").evaluate_all("all => all.map(each => each.dataset.tex)")
-    # The given point is x, and the boundary is in a letter of its own.
-    assert r"\frac{7}{24}" in lines[-3] and "(x)" in lines[-2] and "(t)" in lines[-1] and "(x)" not in lines[-1]
+    # The given point is x, and the boundary has a variable of its own.
+    assert r"\frac{7}{24}" in lines[-3] and "(x)" in lines[-2] and "q_1(" in lines[-1] and "(x)" not in lines[-1]
     expect(visit("priors").locator("div.arithmatex[data-tex$='> e.']")).to_be_visible()
 
 
