@@ -1,6 +1,7 @@
 """The radii of the sums and the products of the rows, from which the filters take means and covariances."""
 
 import inspect
+from dataclasses import replace
 from itertools import product
 from types import SimpleNamespace
 from typing import Any
@@ -39,16 +40,23 @@ def _extents(argument: Argument) -> None:
     has_floor(argument, extent)
 
 
-def _sums(argument: Argument, sample: Sample) -> None:
+def _sums(argument: Argument, sample: Sample, longest_block: int) -> None:
     """Sum a sample as if its blocks had any number of rows, with words in place of extents and errors."""
-    longest, block_count = count(39), len(list(sample._blocks()))
+    shorter, block_count = count(38), len(list(sample._blocks()))
+    longest = shorter + count(38)
+    lengths = (longest if block == longest_block else shorter for block in range(block_count))
+
+    def larger(*values: Any) -> Any:
+        return max(values, key=lambda each: (each is longest, each is shorter, each))
 
     def counted(terms: Count) -> None:
         words = "each bound counts a term's roundings within its block, and one for each other block"
         argument.at_most(words, longest.value + block_count - 1, Count.of(terms).value)
 
     def named(name: str, like: Any) -> Extent:
-        return Extent(*(np.full(like.shape, f"{name}.{part}", dtype=object) for part in ("length", "radius")))
+        """Name each vector by its place in the stack and its row, so that one cannot pass for another."""
+        places = np.array([f"{name}{place[:2]}" for place in np.ndindex(like.shape)], dtype=object).reshape(like.shape)
+        return Extent(places + ".length", places + ".radius")
 
     def differences(squares: Any, terms: Count, rows: Any, centre: Any, are_exact: bool) -> Extent:
         counted(terms)
@@ -63,17 +71,25 @@ def _sums(argument: Argument, sample: Sample) -> None:
         counted(*rounding)
         return left.length + " " + left.radius + " " + right.length + " " + right.radius
 
+    def words(*vectors: str) -> str:
+        return " ".join(f"{vector}.length {vector}.radius" for vector in vectors)
+
     stand_ins = {
-        "len": lambda array: longest if array.ndim == 2 else len(array),
-        "max": lambda *lengths: longest if any(each is longest for each in lengths) else max(lengths),
+        "len": lambda array: next(lengths) if array.ndim == 2 else len(array),
+        "max": larger,
         "gamma": lambda terms: [terms],
-        "FloatBall": SimpleNamespace(within=lambda mid, radius: set(np.broadcast_to(radius, mid.shape).flat)),
+        "FloatBall": SimpleNamespace(within=lambda mid, radius: np.broadcast_to(radius, mid.shape)),
     }
     extents = {"_of_differences": differences, "_of_ones": lambda counts: named("1", counts), "product_error": error}
     with standing_in(**stand_ins, **extents):
         found: Any = sample._float_moments
-    argument.claim("a sum has the error of a product with ones", found.sums == {"a.length a.radius 1.length 1.radius"})
-    argument.claim("a product has that of two features", found.products == {"a.length a.radius a.length a.radius"})
+    for (feature, label), error_words in np.ndenumerate(found.sums):
+        scatter = 0 if sample.is_pooled else label
+        expected = words(f"a{scatter, feature}", f"1{scatter, 0}")
+        argument.claim("a sum has the error of its feature's product with ones", error_words == expected)
+    for (scatter, row, column), error_words in np.ndenumerate(found.products):
+        expected = words(f"a{scatter, row}", f"a{scatter, column if sample.is_dense else row}")
+        argument.claim("a product has that of its two features", error_words == expected)
 
 
 @bound(
@@ -85,12 +101,16 @@ def float_moments(argument: Argument) -> None:
     """The sums and products of the rows' differences from their centres are dot products, and are bounded as such."""
     argument.suppose(
         "each difference is that of a float, or of a number whose nearest float is given, from a centre of at most c",
-        "the loop over blocks of rows is followed for 1, 4 and 5 blocks, each of any length",
+        "the loop over blocks of rows is followed for 1, 4 and 5 blocks, of which any one is longer by any amount",
         LENGTHS,
     )
     use("norms")
     _extents(argument)
     for counts, (is_pooled, is_dense, is_exact) in product(([1] * 4, [2000, 3000]), product((True, False), repeat=3)):
-        floats = -np.arange(3.0 * sum(counts)).reshape(-1, 3)
+        # The centre of largest size is positive or negative, and in the first class or the last.
+        rising = np.arange(1.0, sum(counts) + 1)
+        floats = np.column_stack([rising, -rising, rising[::-1]])
+        sample = Sample(Table(floats, None if is_exact else floats), np.array(counts), is_pooled, is_dense)
         with standing_in(np=np):
-            _sums(argument, Sample(Table(floats, None if is_exact else floats), np.array(counts), is_pooled, is_dense))
+            for longest_block, _ in enumerate(sample._blocks()):
+                _sums(argument, replace(sample), longest_block)

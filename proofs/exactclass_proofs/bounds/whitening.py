@@ -197,13 +197,20 @@ class _Map:
 
 @dataclass(frozen=True, eq=False)
 class _Exact(Member):
-    """A number that is to become itself times 1 + θ, where |θ| ≤ `share`. Blurring by enough lets it."""
+    """A number in code where `excess_of` is to become itself times 1 + θ, with |θ| ≤ `share`. Blurring lets it.
+
+    Only that value may be blurred. The error of a vector z need not point along z, so a matrix may shrink z far more
+    than it shrinks the error.
+    """
 
     share: Real | None = None
     θ: Real | None = None
+    excess_of: Real | None = None
 
     def blurred(self, exponent: Exponent) -> Any:
-        assert self.share and self.θ
+        assert self.share and self.θ and self.excess_of
+        if (self.value - self.excess_of).numerator:
+            raise ProofError("cannot show that what is blurred is what the excess acts on")
         if not (exponent.power - self.share).is_never_negative():
             raise ProofError("cannot show that a blur is at least ε/(1 − ε)")
         return self._made(self.value * (1 + self.θ))
@@ -220,11 +227,11 @@ def whitener_solves(argument: Argument) -> None:
         parts: Any = made(S) if has_scales else None, _Map(M, Mt) if has_matrix else None, Exponent(1 / ε), None
         whitener: Any = Whitener(*parts)
         sign = (-1 if has_scales else 1) * has_matrix
-        squares = [made(first)] * has_scales + [made(second)] * has_matrix
+        squares = [made(first)] * has_scales + [made(second, excess_of=second)] * has_matrix
         truth = first * has_scales + sign * second * (1 + θ)
         argument.equal("vᵀΣ⁻¹v is held", whitener.squared_distances(squares).value, truth)
         with standing_in(Ball=Member):
-            solved = whitener.solve(made(v))
+            solved = whitener.solve(made(v, excess_of=M * v))
         argument.equal("Σ⁻¹v is held", solved.value, S * S * v * has_scales + sign * Mt * M * v * (1 + θ))
 
 
@@ -235,7 +242,8 @@ def whitener_determinant(argument: Argument) -> None:
     use("log-det")
     ε, θ, p, logs = variable(_LEAST_EXCESS, 0.5), variable(), variable(1), variable()
     diagonal = SimpleNamespace(
-        dimension=lambda: _Exact(p, share=ε / (1 - ε), θ=θ), log=lambda: SimpleNamespace(total=lambda: Member(logs))
+        dimension=lambda: _Exact(p, share=ε / (1 - ε), θ=θ, excess_of=p),
+        log=lambda: SimpleNamespace(total=lambda: Member(logs)),
     )
     parts: Any = SimpleNamespace(diagonal=lambda: diagonal), Exponent(1 / ε)
     found: Any = Factor(*parts).log_det()
