@@ -10,7 +10,7 @@ from exactclass.engine.balls.floating import Floating
 from exactclass.engine.balls.long_ball import LongBall
 from exactclass.engine.gaussian import cholesky, filters, moments
 from exactclass.engine.gaussian.scores import Linear
-from exactclass.engine.gaussian.whitener import Refinement, Whitener
+from exactclass.engine.gaussian.whitener import Refinement, Whitener, dense, of_low_rank, on_range
 from exactclass.engine.neighbours import embeddings, kernels, margins
 from exactclass.engine.neighbours.norms import Norm
 from exactclass.engine.neighbours.tree import Tree
@@ -68,6 +68,7 @@ WEAKENED = [
     ("rows-in-a-frame", frames.Frame.vectors, "gamma(3,", "gamma(1,"),
     ("rows-in-a-frame", frames.Frame.vectors, " + 2 * SMALLEST", ""),
     ("rows-in-a-frame", frames.Frame.vectors, "table.width, form", "8, form"),
+    ("rows-in-a-frame", frames.Frame.columns, "_rounded_once(floats)", "enclose(floats, bits)"),
     ("affine-maps", filters.Affine.of, "(matrix.shape[-1] + 1) + 1", "2"),
     ("affine-maps", filters.Affine.__call__, "gamma(width + 1)", "gamma(width)"),
     ("affine-maps", filters.Affine.__call__, "length + 1", "length"),
@@ -90,6 +91,9 @@ WEAKENED = [
     ("verified-whitening", cholesky._improved, ".replaced(is_above, 0)", ""),
     ("whitener-solves", Whitener.squared_distances, "1 - self.excess_bits", "-self.excess_bits"),
     ("whitener-solves", Whitener.solve, ".blurred(1 - self.excess_bits)", ""),
+    ("whitener-solves", dense, "factor.bits", "factor.lower.bits"),
+    ("whitener-solves", of_low_rank, "inner.bits", "inner.lower.bits"),
+    ("whitener-solves", on_range, "factor.bits", "bits"),
     ("whitener-determinant", cholesky.Factor.log_det, "1 - self.bits", "-self.bits"),
     ("refined-solves", Refinement.solve, "guess + step.midpoint()", "guess + step"),
     ("scores-by-residuals", Linear._by_residuals, " + weights.dot(residuals)", ""),

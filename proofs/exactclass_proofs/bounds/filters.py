@@ -3,12 +3,14 @@
 from itertools import product
 from types import SimpleNamespace
 from typing import Any
+from unittest.mock import MagicMock
 
-from exactclass.engine.balls import FloatBall
+from exactclass.engine.balls import FLOAT, FloatBall
 from exactclass.engine.balls.floats import gamma
 from exactclass.engine.frames import Frame
 from exactclass.engine.gaussian import filters
 from exactclass.engine.gaussian.filters import Affine
+from exactclass.engine.refinement import PRECISIONS as WORKING_PRECISIONS
 from exactclass.engine.vectors import DOUBLE, SINGLE, Extent, Format, length_from_squares, product_error
 
 from ..kernel.terms import ProofError
@@ -118,7 +120,18 @@ def _framed(argument: Argument, form: Format, given: Precision | None, is_shifte
     argument.at_most(words, a * length + width.value * MEAN * t, (1 - a) * points.extent.radius.value)
 
 
-@bound("Rows as vectors in a frame", EVERY_WIDTH, Frame.vectors)
+def _as_columns(argument: Argument) -> None:
+    """See which conversion makes balls of a table whose floats are only the nearest to its numbers."""
+    frame: Any = SimpleNamespace(of_ball=lambda ball: ball, of_exact=lambda rows: rows)
+    table = MagicMock()
+    conversions = {"number": lambda rows, bits: rows, "enclose": lambda *_: "floats", "_rounded_once": lambda _: "wide"}
+    for bits in FLOAT, *WORKING_PRECISIONS:
+        with standing_in(**conversions):
+            found: Any = Frame.columns(frame, table, bits)
+        argument.claim("as a ball, a row that was rounded is widened or read exactly", found in ("wide", table.exact()))
+
+
+@bound("Rows as vectors in a frame", EVERY_WIDTH, Frame.vectors, Frame.columns)
 def rows_in_a_frame(argument: Argument) -> None:
     """A row that is shifted, scaled and converted is within its radius, in each type of row and of result."""
     argument.suppose(
@@ -129,6 +142,7 @@ def rows_in_a_frame(argument: Argument) -> None:
     use("norms")
     for form, given, *case in product(FEATURE_BITS, [FLOAT32, FLOAT64, None], [False, True], [False, True]):
         _framed(argument, form, given, *case)
+    _as_columns(argument)
 
 
 class _Stack(Block):

@@ -7,6 +7,7 @@ from fractions import Fraction
 from functools import cached_property, partial
 from types import SimpleNamespace
 from typing import Any
+from unittest.mock import MagicMock
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from exactclass.engine.balls import FLOAT
 from exactclass.engine.gaussian import cholesky
 from exactclass.engine.gaussian.cholesky import Cholesky, Factor, norm_bits
 from exactclass.engine.gaussian.scores import Linear
-from exactclass.engine.gaussian.whitener import Refinement, Whitener
+from exactclass.engine.gaussian.whitener import Refinement, Whitener, dense, of_low_rank, on_range
 from exactclass.exact.number import Undecided
 
 from ..kernel.normal_form import normal_form
@@ -216,11 +217,28 @@ class _Exact(Member):
         return self._made(self.value * (1 + self.θ))
 
 
-@bound("Solving with a whitener", _EVERY_SIZE, Whitener.squared_distances, Whitener.solve, Whitener.images)
+def _keeps_the_bits(argument: Argument) -> None:
+    """Make each kind of whitener from a verified factor. Only the bits of its excess are followed, not its matrices."""
+    ball, verified = MagicMock(), MagicMock()
+    ball.return_value.bounds.return_value = np.ones(1), np.ones(1)
+    verified.rough.lower.midpoint.return_value.shape = (2, 2)
+    with standing_in(np=np, Cholesky=lambda *_, **__: verified, enclose=lambda ball, bits: ball):
+        kinds = [dense(ball, np.array([[False], [is_idle]]), True) for is_idle in (False, True)]
+        for whitener in *kinds, of_low_rank(ball, ball, ball), on_range(ball, ball, np.zeros((2, 1)), True):
+            is_kept = whitener(100).excess_bits is verified.at.return_value.bits
+            argument.claim("a whitener's ε is the one that was verified for its factor", is_kept)
+
+
+@bound(
+    "Solving with a whitener",
+    _EVERY_SIZE,
+    *(Whitener.squared_distances, Whitener.solve, Whitener.images, dense, of_low_rank, on_range),
+)
 def whitener_solves(argument: Argument) -> None:
     """A squared distance and a solution allow for the excess: they hold what (I + E)⁻¹ in place of I gives."""
     argument.suppose("each row of |E| sums to at most ε = 2^-bits ≤ 1/2", BALLS_HOLD)
     use("near-identity")
+    _keeps_the_bits(argument)
     ε, θ, S, M, Mt, v, first, second = variable(_LEAST_EXCESS, 0.5), *(variable() for _ in range(7))
     made = partial(_Exact, share=ε / (1 - ε), θ=θ)
     for has_scales, has_matrix in (True, False), (False, True), (True, True):
