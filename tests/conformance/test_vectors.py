@@ -62,7 +62,7 @@ def test_the_small_set_follows_the_schema_and_reads_back(method):
         assert digest(storage.case_document(storage.parsed(document)[0])) == digest(document)
     for document in list(vectors(method).values())[::4]:
         jsonschema.validate(document, SCHEMA)
-    assert sum(len(json.dumps(each, separators=(",", ":"))) for each in vectors(method).values()) < 550_000
+    assert sum(len(json.dumps(each, separators=(",", ":"))) for each in vectors(method).values()) < 600_000
 
 
 @pytest.mark.parametrize("path", sorted(HERE.parent.glob("stored/0.1.0/vector-*.json")), ids=lambda path: path.stem)

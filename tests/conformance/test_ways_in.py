@@ -87,7 +87,7 @@ def test_json_junit_and_saved_examples(check, in_process):
     assert result.status == 1 and document["reports"][0]["counts"]["skipped"] > 0
     suite = ElementTree.parse("report.xml").find("testsuite")
     assert int(suite.get("failures")) == len(suite.findall("*/failure")) > 3 and suite.get("errors") == "0"
-    assert "cancel" in suite.find("*[@name='covariance/numerical/timestamps']/failure").text
+    assert "large squares" in suite.find("*[@name='covariance/numerical/timestamps']/failure").text
     saved = document["saved"][0]
     assert len(json.loads(Path(saved).read_text())["X"]) <= 3
     assert check(f"mine.py:one_pass --replay {saved}").status == 1
