@@ -156,6 +156,8 @@ def _parts_of_rows(question: FunctionQuestion, precision: Precision, answer: Ans
     # Each row is rounded and multiplied out. The fitted map carries a typical row's errors to all the others.
     share = SAFETY * precision.data_unit + 2 * precision.sum_unit * np.sqrt(rows.shape[1])
     of_terms = share * (terms + terms[:_ROWS_FOR_A_TYPICAL_ONE].mean(axis=0))
+    # Householder's QR takes the first p rows of Q from numbers near 1, and whitening multiplies Q by √N.
+    of_terms[: rows.shape[1]] += SAFETY * precision.unit * np.sqrt(len(rows))
     allowance = Allowance(of_terms + (2 * _allowance(question, precision) + angles) * lengths, lengths)
 
     blur = 0 if answer.printed is None else answer.printed.max()
