@@ -179,7 +179,7 @@ def _explanations(
         if len(seed.wrong_rows) < _LEAST_WRONG_DECISIONS:
             return []
     path = path_of(seed.case)
-    small = [each for each in left[1:] if each.trial and each.case.X.size <= _MOST_NUMBERS][:_MOST_TRIED]
+    small = [each for each in left[1:] if each.trial and _is_quick_to_model(each.case)][:_MOST_TRIED]
     passing = (each for each in outcomes if each.passed and each.trial and each.case.tier == "core")
     controls = [each for each in passing if path_of(each.case) == path][:_MOST_CONTROLS]
 
@@ -196,12 +196,17 @@ def _explanations(
         plain = [holds for each, holds in results.items() if holds or each.case.tier == seed.case.tier]
         return results if is_shown and results[left[0]] and 2 * sum(plain) > len(plain) else {}
 
-    found = [(each, own) for each in mistakes(seed) if seed.case.X.size <= _MOST_NUMBERS and (own := tried(each))]
+    found = [(each, own) for each in mistakes(seed) if _is_quick_to_model(seed.case) and (own := tried(each))]
     # Only the simplest relation in the earliest quantity is wanted.
     simplest = ((each, own) for name in seed.wrong_quantities for each in relations(seed, name) if (own := tried(each)))
     # A mistake says more than a relation, so it is enough that it holds in half as many cases.
     weights = {"wrong formula": 2, "lost digits": 2, "relation": 1}
     return sorted([*found, *islice(simplest, 1)], key=lambda pair: -weights[pair[0].kind] * sum(pair[1].values()))
+
+
+def _is_quick_to_model(case: Case) -> bool:
+    """A model of a mistake has a covariance for each class, so many classes cost as many rows do."""
+    return case.X.size + case.sizes["classes"] ** 2 <= _MOST_NUMBERS
 
 
 def _order_of_failure(seed: Outcome, group: Sequence[Outcome]) -> str:
