@@ -5,8 +5,10 @@ KATEX := docs/assets/katex
 # The manual's examples run the installed command, and mkdocs.yml names an extension in docs/.
 FOR_DOCS := PATH="$(CURDIR)/$(BIN):$$PATH" PYTHONPATH="$(CURDIR)/docs" MPLBACKEND=agg NO_MKDOCS_2_WARNING=1
 BUILDER ?= mkdocs
+# The tests of one file share costly results, so each file stays in one process.
+PARALLEL_PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest -q -n auto --maxprocesses 4 --dist loadfile
 
-.PHONY: demo scoreboard test lint bench soak mutants coq test-installs test-platforms docs serve test-docs
+.PHONY: demo scoreboard test test-conformance lint bench soak mutants coq test-installs test-platforms docs serve test-docs
 
 demo: $(VENV)/with-peers
 	$(BIN)/python docs/demo.py
@@ -15,7 +17,10 @@ scoreboard: $(VENV)/with-test
 	OPENBLAS_NUM_THREADS=1 $(BIN)/python docs/scoreboard.py $(ONLY)
 
 test: $(VENV)/with-test
-	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest -q -n auto --maxprocesses 4
+	$(PARALLEL_PYTEST) --ignore tests/conformance
+
+test-conformance: $(VENV)/with-test
+	$(PARALLEL_PYTEST) tests/conformance
 
 lint: $(VENV)/with-lint
 	$(BIN)/ruff check .

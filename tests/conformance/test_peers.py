@@ -30,7 +30,7 @@ def report(library, name):
     return run_suite(subject_of(entry.make), entry.method, plan, remedies=entry.remedies)
 
 
-# These were measured in scikit-learn 1.9.1, SciPy 1.17.1, FAISS 1.16.1, MASS 7.3-58.2 and class 7.3-21.
+# These were measured in scikit-learn 1.9.1, NumPy 2.4, SciPy 1.17.1, FAISS 1.16.1, MASS 7.3-58.2 and class 7.3-21.
 @pytest.mark.parametrize(
     ("library", "name", "title", "verdict"),
     [
@@ -50,6 +50,7 @@ def report(library, name):
         ("sklearn", "qda-svd", "small-units", "refused"),
         ("sklearn", "qda-eigen", "ridge", "wrong"),
         ("sklearn", "pca-auto", "timestamps", "wrong"),
+        ("numpy", "average", "millions-of-terms", "wrong"),
         ("scipy", "mahalanobis", "bytes-about-a-byte", "wrong"),
         ("faiss", "flat-l2", "map-coordinates", "rounding"),
         ("faiss", "flat-l2", "many-map-coordinates", "wrong"),
@@ -68,11 +69,10 @@ def test_known_faults_are_found(library, name, title, verdict):
 @pytest.mark.parametrize(
     ("library", "name", "options"),
     [
-        ("numpy", "cov", {"unbiased": True}),
+        ("numpy", "cov", {"unbiased": True, "weighting": "counts"}),
         ("r", "cov", {"unbiased": True}),
         ("scipy", "cdist", {"squared": False, "unbiased": False}),
         ("sklearn", "knn-kd_tree", {"ties": "exactly-k", "squared": False}),
-        ("numpy", "average", {}),
         ("scipy", "cdist-matrix", {"squared": False}),
         ("scipy", "ckdtree", {"squared": False}),
         ("faiss", "flat-ip-search", {"form": "similarity"}),
@@ -104,6 +104,9 @@ def test_faults_are_told_from_trade_offs(library, name, kind, words):
 def confirm(outcome, options):
     """Tell whether the independent oracle disagrees too, in the first quantity that is wrong. None if it has none."""
     case, kind, row = outcome.case, outcome.kind, list(outcome.wrong_rows[:1])
+    if case.method == "mean":
+        # Sums of these float32 values are far more accurate in float64 than the error in question.
+        return not np.allclose(outcome.answers["values"], case.X.astype(float).mean(axis=0), rtol=1e-4, atol=0)
     if case.y is None:
         return confirm_function(outcome, options) if case.method in ("mahalanobis", "whitening") else None
     options = {name: value for name, value in options.items() if name not in ("squared", "form", "scoring")}
@@ -143,7 +146,9 @@ def test_reported_failures_are_confirmed_by_the_independent_oracle(library):
     confirmed = []
     for entry in entries(library):
         each = report(library, entry.name.removeprefix(f"{library}-"))
-        for outcome in (outcome for cause in each.causes for outcome in cause.outcomes[:4]):
+        # The oracle is slow, so it gets the smallest cases of each finding.
+        by_size = [sorted(cause.outcomes, key=lambda outcome: outcome.case.X.size) for cause in each.causes]
+        for outcome in (outcome for outcomes in by_size for outcome in outcomes[:3]):
             confirmed.append(confirm(outcome, {**each.terms.settings, **outcome.case.options}))
             assert confirmed[-1] is None or confirmed[-1], (entry.name, outcome.case.name)
-    assert any(confirmed) == (library != "numpy")
+    assert any(confirmed)
