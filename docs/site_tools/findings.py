@@ -26,6 +26,7 @@ HEADINGS = {
     "scipy-mahalanobis": "SciPy's mahalanobis overflows on integer data",
     "scipy-whiten-eigen": "Whitening by eigenvectors fails when features have very different units",
     "numpy-average": "A long float32 mean loses digits",
+    "faiss.*threads": "A search of many rows loses digits when it runs on several threads",
     "faiss": "A search with many queries loses digits between close points",
     "max.col": "MASS breaks near ties at random",
     "mass-lda: tol": "MASS's lda drops directions of small variance",
@@ -51,6 +52,10 @@ _PLACES = (
     "X = np.float32(rng.normal([48.86, 2.35], 0.01, size=(100, 2)))\n"
     "queries = np.float32(rng.normal([48.86, 2.35], 0.01, size=(100_000, 2)))"
 )
+_MANY_ROWS = (
+    f"import faiss\n\nfaiss.omp_set_num_threads(2)\n{_RANDOM}"
+    "X = np.float32(rng.normal(size=(70_000, 2)))\nqueries = np.float32(rng.normal(size=(10, 2)))"
+)
 _TIMES = "X = np.array([[1_700_000_001.0], [1_700_000_008.0]])\nqueries = X + 2"
 _HALVES = f"{_RANDOM}y = np.arange(2000) % 2\nX = np.float16(rng.normal(100 + y, 1)[:, None])\nqueries = X[:10]"
 _MILLIONS = (
@@ -71,6 +76,7 @@ INPUTS = {
     "SciPy's mahalanobis overflows on integer data": Input("scipy-mahalanobis", _BYTES),
     "A long float32 mean loses digits": Input("numpy-average", "X = np.full((2**21, 2), 255, np.float32)"),
     "A search with many queries loses digits between close points": Input("faiss-flat-l2-search", _PLACES, 5),
+    "A search of many rows loses digits when it runs on several threads": Input("faiss-flat-l2-search", _MANY_ROWS, 5),
     "class::knn crashes on a large k": Input("r-class-knn", _IN_R, 1023),
     "class::knn refuses a large k, or many tied rows": Input("r-class-knn", _IN_R, 511),
 }

@@ -31,6 +31,15 @@ def _search_without_blas(X: Any, queries: Any, k: int) -> tuple[Any, Any]:
         faiss.cvar.distance_compute_blas_threshold = usual
 
 
+def _search_on_one_thread(X: Any, queries: Any, k: int) -> tuple[Any, Any]:
+    usual = faiss.omp_get_max_threads()
+    faiss.omp_set_num_threads(1)
+    try:
+        return _search(X, queries, k)
+    finally:
+        faiss.omp_set_num_threads(usual)
+
+
 class _Voting:
     def __init__(self, search: Callable[..., tuple[Any, Any]], /, k: int) -> None:
         self._search, self._k = search, k
@@ -51,9 +60,11 @@ def entries() -> list[Entry]:
     by_votes, by_search = (
         Remedy("trade-off", expanded, make) for make in (partial(_Voting, _search_without_blas), _search_without_blas)
     )
+    threads = "a search of many rows loses digits on several threads; omp_set_num_threads(1) fixes it"
+    by_threads = Remedy("lost digits", threads, _search_on_one_thread)
     return [
         Entry("flat-l2", "knn", partial(_Voting, _search), [by_votes]),
-        Entry("flat-l2-search", "neighbours", lambda X, queries, k: _search(X, queries, k), [by_search]),
+        Entry("flat-l2-search", "neighbours", lambda X, queries, k: _search(X, queries, k), [by_search, by_threads]),
         Entry(
             "flat-ip-search",
             "neighbours",

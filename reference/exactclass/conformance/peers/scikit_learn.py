@@ -112,6 +112,10 @@ def _ignores_the_ridge(outcome: Outcome) -> bool:
     return any(each.name == "those without the option ridge" and each.holds(outcome) for each in mistakes(outcome))
 
 
+def _has_options(outcome: Outcome) -> bool:
+    return bool(outcome.case.options.keys() & {"priors", "shrinkage"})
+
+
 class _InFloat64(GaussianNB):  # type: ignore[misc]
     def fit(self, X: Any, y: Any) -> None:
         if np.asarray(X).dtype != np.float16:
@@ -141,7 +145,7 @@ def _lda_entry(solver: str) -> Entry:
         Remedy("lost digits", tails, partial(_lda, solver, {}, _WithLogSoftmax)),
         _trade_off(_TOL, partial(_lda, solver, {"tol": 0}, LinearDiscriminantAnalysis)),
         Remedy("lost digits", "the scores cancel far from 0; centring fixes it", condition="far from 0"),
-        Remedy("wrong formula", between, partial(_lda, solver, {}, _WithOwnScatter), condition="only with the option"),
+        Remedy("wrong formula", between, partial(_lda, solver, {}, _WithOwnScatter), test=_has_options),
     ]
     remedies += [_trade_off(_PSEUDO_INVERSE, partial(_lda, solver, {}, _WithSolve))] * (solver == "lsqr")
     return Entry(f"lda-{solver}", "lda", partial(_lda, solver, {}, LinearDiscriminantAnalysis), remedies)
