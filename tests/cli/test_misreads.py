@@ -22,6 +22,12 @@ def test_row_names_must_not_pair_the_rows_otherwise(run, column, of_queries, of_
     assert result.status == status and ("Put the rows in one order" in result.err) == (status == 2)
 
 
+@pytest.mark.parametrize(("names", "status"), [("210", 2), ("321", 2), ("012", 0), ("123", 0), ("729", 0), ("rqp", 0)])
+def test_queries_without_row_names_count_as_numbered(run, names, status):
+    result = run(JUDGE, train=TRAIN, queries="x,y\n1,3\n8,3\n9,3\n", answers=named(",prediction", names, "abb"))
+    assert result.status == status and ("Put the rows in one order" in result.err) == (status == 2)
+
+
 def test_the_row_names_of_labels_and_of_other_answers_count_too(run):
     rows, other = named(",x", "pqr", [1, 2, 7]), named(",value", "rqp", [0, 1, 2])
     for command in (
@@ -53,10 +59,11 @@ def test_a_last_row_of_totals(run, last):
     assert "row of totals" in run(PREDICT, train=TRAIN, queries=f"{TRAIN}{last}\n").err
 
 
-def test_totals_without_a_name_count_only_below_many_rows(run):
+def test_totals_without_a_name_count_only_with_many_rows_or_digits(run):
     command = "predict rows.csv rows.csv --method neighbours -k 1"
     assert "row of totals" in run(command, rows="x,y\n" + "2,0.5\n" * 12 + "24,6\n").err
-    assert run(command, rows="x\n1\n2\n3\n").status == 0
+    assert "row of totals" in run(command, rows="x\n1.625\n2.25\n3.875\n").err
+    assert run(command, rows="x\n1\n2\n3\n").status == run(command, rows="x\n0\n1\n1.000001\n").status == 0
     assert run(command, rows="x\n" + "1\n-1\n" * 6 + "0\n").status == 0
 
 

@@ -117,3 +117,21 @@ def test_a_search_finds_and_shrinks_what_the_cases_miss():
 def test_bad_declarations(arguments, message):
     with pytest.raises(ec.InputError, match=message):
         ec.check(ec.LDA, "lda", **arguments)
+
+
+def test_an_error_on_data_frames_is_named_and_a_name_error_fails():
+    def raising(error):
+        def mean(X):
+            if hasattr(X, "columns"):
+                raise error
+            return X.mean(axis=0)
+
+        return ec.check(mean, "mean", run=["core/*", "*data-frame*"], shrink=False)
+
+    assert raising(KeyError).ok and "it raises KeyError on data frames" in str(raising(KeyError))
+    assert raising(NameError).verdict == "WRONG"
+
+
+def test_a_misshapen_answer_is_not_said_to_stop_the_code():
+    (cause,) = ec.check(lambda X: X.mean(axis=1), "mean", run="core/correlated", shrink=False).causes
+    assert cause.explanation.startswith("its answer cannot be read")

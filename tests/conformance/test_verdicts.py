@@ -94,7 +94,7 @@ def test_only_refusals_of_the_largest_cases_point_to_a_limit():
 
     assert "--limit features=16" in " ".join(str(ec.check(refusing, "mean", run="sweep-width-*")).split())
     wrong = ec.check(lambda X: np.mean(X, axis=0) + (X.shape[1] > 16), "mean", run="sweep-width-*")
-    assert "features is 17 or more" in str(wrong) and "--limit" not in str(wrong)
+    assert "features is up to 16. In these, it is 17 or more" in str(wrong) and "--limit" not in str(wrong)
 
 
 def test_written_failures_excuse_nothing_new_larger_or_changed(tmp_path):

@@ -217,3 +217,33 @@ def test_printed_values_that_are_compared_as_differences(name, form):
     printed, model = np.vectorize(lambda value: Decimal(form % value)), ec.LDA().fit(X, Y)
     assert all(ec.judge(model, X, **{name: printed(values + offset)}).ok for offset in np.arange(6) / 7)
     assert ec.judge(model, X, **{name: printed(values * 1.001)}).verdict == "WRONG"
+
+
+def test_an_output_whose_property_raises_is_named():
+    class Broken:
+        predict = LinearDiscriminantAnalysis().fit(X, Y).predict
+        coef_ = predict_log_proba = property(lambda self: self.typo)
+
+    assert set(ec.judge(ec.LDA().fit(X, Y), X, fitted=Broken()).not_judged) == {"coef_", "predict_log_proba"}
+
+
+def test_axes_that_it_leaves_out_are_named():
+    theirs = LinearDiscriminantAnalysis(n_components=1).fit(X, Y)
+    assert "coordinates past the first 1" in " ".join(ec.judge(ec.LDA().fit(X, Y), X, fitted=theirs).not_judged)
+    report = ec.check(lambda: LinearDiscriminantAnalysis(n_components=1), "lda", run="core/balanced")
+    assert "coordinates past the first 1" in " ".join(report.not_judged)
+
+
+def test_the_hint_for_squares_names_what_can_be_done():
+    squares = cdist(X, X[:1], "sqeuclidean")[:, 0]
+    assert "Judge them as squared_euclidean" in str(ec.judge(ec.euclidean, X, X[0], values=squares))
+    assert "squared_euclidean gives their squares" in str(ec.judge(ec.squared_euclidean, X, X[0], values=squares**0.5))
+    assert "(squared=True)" in str(ec.judge(ec.distances, X, X[:1], squared=False, values=squares[:, None]))
+
+
+def test_row_names_must_not_pair_answers_and_queries_otherwise():
+    model, queries = ec.MinimumDistance().fit([[0], [9]], ["a", "b"]), pd.DataFrame([[1], [8], [9]], index=[2, 0, 1])
+    assert ec.judge(model, queries, labels=pd.Series(list("abb"), queries.index)).ok
+    assert ec.judge(model, queries, labels=pd.Series(list("abb"))).ok
+    with pytest.raises(ec.InputError, match="row names in another order"):
+        ec.judge(model, queries, labels=pd.Series(list("bba"), [1, 0, 2]))

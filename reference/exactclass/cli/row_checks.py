@@ -17,8 +17,9 @@ _SUMMARY = re.compile(r"((grand|sub)[ -]?)?totals?|sums?|mean|average|avg|median
 # A total that a spreadsheet shows is rounded.
 _ERROR_OF_A_TOTAL = 1e-4
 # With fewer rows than this, the last may be the sum of the others by chance, as in 1, 2, 3. It takes fewer if that
-# row also has a label of its own.
+# row also has a label of its own. Numbers of many digits do not add up by chance, however few the rows.
 _LEAST_ROWS, _LEAST_ROWS_WITH_A_LABEL = 10, 5
+_MOST_DIGITS_BY_CHANCE = 3
 
 
 def refuse_totals(sheet: Sheet, features: Sequence[int], floats: Array) -> None:
@@ -29,7 +30,9 @@ def refuse_totals(sheet: Sheet, features: Sequence[int], floats: Array) -> None:
     words = [column for column in set(range(sheet.width)) - set(features) if not cells.is_number(last[column])]
     names = [last[column] for column in words if sheet.text(column).count(last[column]) == 1]
     is_named = any(_SUMMARY.fullmatch(cells.name_key(name).rstrip(":")) for name in names)
-    if is_named or (len(sheet) >= (_LEAST_ROWS_WITH_A_LABEL if names else _LEAST_ROWS) and _ends_in_sums(floats)):
+    has_many_rows = len(sheet) >= (_LEAST_ROWS_WITH_A_LABEL if names else _LEAST_ROWS)
+    has_many_digits = any(float(f"{each:.{_MOST_DIGITS_BY_CHANCE}g}") != each for each in floats[-1].tolist())
+    if is_named or ((has_many_rows or has_many_digits) and _ends_in_sums(floats)):
         raise InputError(
             f"{sheet.place(len(sheet) - 1)} is {', '.join(last)!r:.40}, which looks like a row of totals. "
             "Delete it, or if it is data, move it up"
@@ -41,7 +44,8 @@ def _ends_in_sums(floats: Array) -> bool:
     above, last = floats[:-1], floats[-1]
     with np.errstate(all="ignore"):
         are_sums = np.isclose(above.sum(axis=0), last, rtol=_ERROR_OF_A_TOTAL, atol=0).all()
-    return bool(are_sums and (abs(last) > abs(above).max(axis=0)).any())
+        stands_out = (abs(last) * (1 - 2 * _ERROR_OF_A_TOTAL) > abs(above).max(axis=0)).any()
+    return bool(are_sums and stands_out)
 
 
 def require_same_order(reading: Reading, partner: Reading) -> None:
@@ -49,7 +53,11 @@ def require_same_order(reading: Reading, partner: Reading) -> None:
 
     We do not sort by the names, as plain numbers may be a fresh numbering of rows that are in the right order.
     """
-    pairs = list(product(_row_names(reading), _row_names(partner)))
+    if not (own_names := _row_names(reading)):
+        return
+    # The rows of a file without row names count as numbered, from 0 or from 1.
+    numberings = ([str(row + first) for row in range(len(partner.sheet))] for first in (0, 1))
+    pairs = list(product(own_names, _row_names(partner) or numberings))
     if any(own == others and not cells.count_up(own) for own, others in pairs):
         return
     for own, others in pairs:
@@ -58,7 +66,7 @@ def require_same_order(reading: Reading, partner: Reading) -> None:
         moved = next((row for row, name in enumerate(own) if place_of.get(name, row) != row), None)
         if moved is not None and not is_renumbered:
             raise InputError(
-                f"{reading.sheet.place(moved)} has the row name {own[moved]!r:.40}, which is in another place in "
+                f"{reading.sheet.place(moved)} has the row name {own[moved]!r:.40}, which stands for another place, "
                 f"{partner.sheet.place(place_of[own[moved]])}. Put the rows in one order, or remove the row names"
             )
 

@@ -76,9 +76,11 @@ def _type_of(values: Any) -> str:
 def _trouble(error: BaseException, case: Case) -> Reply:
     if isinstance(error, NotImplementedError):
         return Reply(trouble="skipped", detail=str(error) or "not implemented")
-    # We promise only arrays, and NumPy's own linear algebra refuses float16.
-    if case.form == "data-frame" or (case.X.dtype == np.float16 and isinstance(error, TypeError)):
-        return Reply(trouble="skipped", detail=f"it takes no {'data frames' if case.form else 'float16 data'}")
+    # We promise only arrays, and NumPy's own linear algebra refuses float16. But no input causes a `NameError`.
+    may_lack = case.form == "data-frame" or (case.X.dtype == np.float16 and isinstance(error, TypeError))
+    if may_lack and not isinstance(error, NameError):
+        data = "data frames" if case.form == "data-frame" else "float16 data"
+        return Reply(trouble="skipped", detail=f"it raises {type(error).__name__} on {data}")
     frame = traceback.extract_tb(error.__traceback__)[-1]
     detail = f"{type(error).__name__}: {error} ({Path(frame.filename).name}, line {frame.lineno})"
     return Reply(trouble="refused" if isinstance(error, ValueError) else "crashed", detail=detail)

@@ -132,7 +132,7 @@ def unjudged(case: Case, reply: Reply, terms: Terms) -> Outcome:
     answers = {name: each.printed_with(terms.printing.get(name)) for name, each in reading.answers.items()}
     standard = terms.at(coarsest_of([terms.standard.precision.name, reply.works_in])).standard
     trial = Trial(question, answers, standard, terms.ignored, reading.misshapen)
-    return Outcome(case, reply, "skipped", trial=trial, unread=tuple(reading.undefined))
+    return Outcome(case, reply, "skipped", trial=trial, unread=tuple(reading.not_judged))
 
 
 def judged(case: Case, reply: Reply, terms: Terms) -> Outcome:
@@ -183,8 +183,7 @@ def _of_undefined(case: Case, reply: Reply) -> Outcome:
     text = " ".join(str(np.asarray(answer, dtype=object).tolist()).split())
     if case.tier == "invalid" and case.y is None and any(word in text.lower() for word in ("nan", "inf", "none")):
         return Outcome(case, reply, "exact", "it answers NaN")
-    reason = "there is no answer" if case.tier == "invalid" else "there is no answer, as for a singular covariance"
-    return Outcome(case, reply, "answered undefined", f"{reason}, but it gives {text[:60]}")
+    return Outcome(case, reply, "answered undefined", f"the answer is undefined, but it gives {text[:60]}")
 
 
 def is_beyond(case: Case, terms: Terms) -> bool:

@@ -35,11 +35,11 @@ def wanted(case: Case, ignored: Collection[str]) -> list[str]:
 
 @dataclass(frozen=True)
 class Reading:
-    """A reply's answers; what is wrong with each that is misshapen; and those that have no true value."""
+    """A reply's answers; what is wrong with each that is misshapen; and what is not judged, with the reason."""
 
     answers: dict[str, Answer] = field(default_factory=dict)
     misshapen: dict[str, str] = field(default_factory=dict)
-    undefined: list[str] = field(default_factory=list)
+    not_judged: list[str] = field(default_factory=list)
 
 
 def read(reply: Reply, case: Case, question: Question, ignored: Collection[str]) -> Reading:
@@ -53,8 +53,9 @@ def read(reply: Reply, case: Case, question: Question, ignored: Collection[str])
             try:
                 values = _joined(reply.parts, name, quantities[name].is_per_query)
                 reading.answers[name] = quantities[name].read(values, question)
+                reading.not_judged.extend(filter(None, [reading.answers[name].left_out]))
             except Undefined as error:
-                reading.undefined.append(f"{name} ({error})")
+                reading.not_judged.append(f"{name} ({error})")
             except InputError as error:
                 if name == needed:
                     raise Malformed(error) from None

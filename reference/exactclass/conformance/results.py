@@ -204,7 +204,7 @@ class CheckReport:
 
     def _opening(self) -> list[str]:
         """Give the verdict with the size of the errors, and then the count of cases."""
-        count = sum(each.verdict != "skipped" for each in self._binding)
+        count = sum(each.verdict not in ("skipped", "answered undefined") for each in self._binding)
         findings = f"{len(self.causes)} finding{'s' * (len(self.causes) != 1)}"
         counted = {
             "RIGHT": f"{self.name} passes {sum(each.passed for each in self._binding)} of {count} cases",
@@ -261,6 +261,9 @@ class CheckReport:
             "Skipped": wording.skip_words([each for each in self._binding if each.verdict == "skipped"]),
             "Not judged": ", ".join(self.not_judged),
             "Inconclusive": wording.titles([each for each in self._binding if each.verdict == "inconclusive"]),
+            "Not counted, as the answer is undefined": wording.titles(
+                [each for each in self._binding if each.verdict == "answered undefined"]
+            ),
             "Not counted, but it fails on extreme input": wording.titles(extreme),
             "Not counted, but on invalid input": "; ".join(map(wording.conduct, invalid)),
             "Not counted, but a value is just outside its possible range in": wording.titles(

@@ -13,6 +13,7 @@ from ..errors import InputError
 from ..exact.number import Array
 from ..inputs.labels import indices_among
 from .answers import column_names, plain_array
+from .quantities import catalogue
 from .quantities.base import Quantity
 from .questions import GaussianQuestion, ModelQuestion
 from .truth import ModelTruth
@@ -114,16 +115,15 @@ def _is_named(values: Any, quantity: Quantity[Any], classes: Array) -> bool:
 
 def left_over(estimator: Any, judged: Collection[str]) -> list[str]:
     """Name the public methods, and the fitted attributes, that were not judged."""
+    known_methods = {name for each in catalogue.QUANTITIES for name in each.methods}
 
     def is_result(name: str) -> bool:
         if name in judged or _PLUMBING.fullmatch(name):
             return False
-        if not name.endswith("_"):
-            return callable(getattr(type(estimator), name, None)) or callable(getattr_static(estimator, name, None))
-        try:
-            return hasattr(estimator, name)
-        except Exception:  # a property that we only name need not work
+        # A property that raises `AttributeError` looks absent to `harvested`, so it has to be named here.
+        if name.endswith("_") or name in known_methods:
             return True
+        return callable(getattr(type(estimator), name, None)) or callable(getattr_static(estimator, name, None))
 
     return [name for name in dir(estimator) if is_result(name)]
 

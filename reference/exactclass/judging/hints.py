@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from . import conventions
 from .answers import Answer
 from .precision import FLOAT32, FLOAT64, coarsest_of
 from .printing import Printing
-from .questions import NeighbourQuestion
+from .questions import FunctionQuestion, NeighbourQuestion, Question
 from .search import Search
 from .summary import rounded_up
 from .tolerances import Tolerance
@@ -27,8 +28,7 @@ def hints(search: Search, is_precision_declared: bool) -> Iterator[str]:
     trial = search.best
     if trial.worst == Verdict.WRONG and (other := search.ruled_out()):
         changes = {name: value for name, value in other.convention.items() if value != search.first.convention[name]}
-        options = ", ".join(f"{name}={value!r}" for name, value in changes.items())
-        yield f"It would be right under {conventions.described(changes)} ({options}), which the options rule out."
+        yield _about_convention(trial.question, changes)
         return
     if allowance := max(each.wider_allowance for each in trial.comparisons.values()):
         name = trial.standard.precision.name
@@ -38,6 +38,17 @@ def hints(search: Search, is_precision_declared: bool) -> Iterator[str]:
         yield from _about_printing(trial)
         if not is_precision_declared:
             yield from _about_float32(trial)
+
+
+def _about_convention(question: Question, changes: Mapping[str, Any]) -> str:
+    words = conventions.described(changes)
+    # A function that has no option `squared` says by its name whether it squares.
+    if isinstance(question, FunctionQuestion) and "squared" in changes.keys() - question.options.keys():
+        name = question.function.__name__
+        advice = f"Judge them as squared_{name}." if changes["squared"] else f"But {name} gives their squares."
+        return f"The values would be right as {words}. {advice}"
+    options = ", ".join(f"{name}={value!r}" for name, value in changes.items())
+    return f"It would be right under {words} ({options}), which the options rule out."
 
 
 def _values(trial: Trial) -> dict[str, Answer]:

@@ -102,7 +102,7 @@ def judge(
         one_of(name, "ignore", catalogue.names(True)) for name in ([ignore] if isinstance(ignore, str) else ignore)
     }
     reading = _Reading(question, ignored)
-    reading.add_given(given)
+    reading.add_given(given, X)
     if fitted is not None:
         reading.add_fitted(fitted, X)
     answers = _printed(reading.checked_answers(), digits)
@@ -175,7 +175,7 @@ class _Reading:
         if answer.left_out:
             self.not_judged.append(answer.left_out)
 
-    def add_given(self, given: dict[str, Any]) -> None:
+    def add_given(self, given: dict[str, Any], X: Any) -> None:
         if isinstance(given.get("values"), Contour):
             given = {"axes": given["values"].axes, **given}
             self.not_judged.append("centre")
@@ -184,8 +184,10 @@ class _Reading:
                 raise InputError(f"there are no {name} to judge here, only {', '.join(self.known)}")
             if name in self._ignored:
                 self.not_judged.append(name)
-            else:
-                self._add(name, values, values)
+                continue
+            if self.known[name].is_per_query:
+                _require_same_order(values, X, name)
+            self._add(name, values, values)
 
     def add_fitted(self, fitted: Any, X: Any) -> None:
         """Add what a fitted estimator holds. An output of the wrong form is its mistake, and no bad input."""
@@ -217,6 +219,13 @@ class _Reading:
         if "labels" in self._answers and isinstance(self._question, ModelQuestion):
             _require_some_class(self._question, self._answers["labels"])
         return self._answers
+
+
+def _require_same_order(values: Any, queries: Any, name: str) -> None:
+    """Refuse pandas' row names that pair answers and queries otherwise. But 0, 1, 2, … may be a fresh numbering."""
+    own, others = (list(each.index) if hasattr(each, "iloc") else [] for each in (values, queries))
+    if own not in (others, list(range(len(own)))) and set(own) == set(others):
+        raise InputError(f"{name} have the queries' row names in another order. Put the rows in one order")
 
 
 def _require_some_class(question: ModelQuestion[ModelTruth], labels: Answer) -> None:

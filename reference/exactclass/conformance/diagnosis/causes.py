@@ -233,6 +233,8 @@ def _seen(outcome: Outcome) -> tuple[str, str] | None:
         return "refusal" if outcome.kind else "crash", "it does not refuse invalid input with an error"
     if outcome.trial:
         return None
+    if outcome.detail.startswith("malformed reply"):
+        return "crash", f"its answer cannot be read ({message_of(outcome)})"
     phrases = {"refused": "it refuses valid input", "crashed": "it stops", "timed out": "it takes too long"}
     return "refusal" if outcome.verdict == "refused" else "crash", f"{phrases[outcome.verdict]} ({message_of(outcome)})"
 

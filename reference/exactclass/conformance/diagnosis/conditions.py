@@ -162,8 +162,8 @@ def size_facts(failures: Sequence[Outcome], outcomes: Sequence[Outcome]) -> Iter
         what = "k" if name == "k" else f"the number of {name}"
         if failed[0] > passed.max():
             is_refusal = all(each.verdict == "refused" for each in failures)
-            hint = f"; if that is a limit, declare it: --limit {name}={failed[0] - 1}" * is_refusal
-            yield f"It fails only where {what} is {failed[0]} or more; similar cases pass up to {passed.max()}{hint}."
+            hint = f" If it has a limit, declare that, as in --limit {name}={passed.max()}." * is_refusal
+            yield f"Similar cases pass where {what} is up to {passed.max()}. In these, it is {failed[0]} or more.{hint}"
         elif name in swept and not np.isin(passed, failed).any():
             shown = ", ".join(map(str, failed[:_MOST_SIZES_LISTED])) + ", …" * (len(failed) > _MOST_SIZES_LISTED)
             yield f"It fails only where {what} is {shown}, and passes at {len(set(passed))} other sizes."

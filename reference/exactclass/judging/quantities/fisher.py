@@ -80,6 +80,8 @@ class Coordinates(_AlongDirections):
         answer = Answer.of_numbers(array[:, :count], self.name)
         if array.shape[1] > count:
             return replace(answer, left_out=f"coordinates past the {count} that the class means span")
+        if array.shape[1] < count:
+            return replace(answer, left_out=f"coordinates past the first {array.shape[1]}, which it does not give")
         return answer
 
     def true_values(self, question: GaussianQuestion) -> TrueValues:
