@@ -135,3 +135,11 @@ def test_an_error_on_data_frames_is_named_and_a_name_error_fails():
 def test_a_misshapen_answer_is_not_said_to_stop_the_code():
     (cause,) = ec.check(lambda X: X.mean(axis=1), "mean", run="core/correlated", shrink=False).causes
     assert cause.explanation.startswith("its answer cannot be read")
+
+
+def test_one_crash_under_several_values_of_an_option_is_one_finding():
+    def unfinished(X, shrinkage=None):
+        return covariance(X) if shrinkage is None else {}["shrinkage"]
+
+    (cause,) = ec.check(unfinished, "covariance", run="core/*", shrink=False).causes
+    assert {each.case.options["shrinkage"] for each in cause.outcomes} >= {"auto", "ledoit-wolf"}

@@ -2,6 +2,7 @@
 
 import argparse
 from inspect import signature
+from operator import methodcaller
 from typing import Any
 
 from ..errors import InputError
@@ -23,7 +24,8 @@ _OF_ROWS: list[Any] = [
     *(distances.density, distances.log_density, whitening.whiten),
 ]
 _OF_A_COVARIANCE: list[Any] = [estimation.regularised, estimation.pseudo_inverse, whitening.whitening_matrix]
-_FUNCTIONS = {function.__name__.replace("_", "-"): function for function in (*_OF_ROWS, *_OF_A_COVARIANCE)}
+_dashed = methodcaller("replace", "_", "-")
+_FUNCTIONS = {_dashed(function.__name__): function for function in (*_OF_ROWS, *_OF_A_COVARIANCE)}
 # The arguments that come from files of their own.
 _FILES = {
     "mean": "the mean",
@@ -36,7 +38,8 @@ _CHOICES = ("form", "axes")
 
 
 def add_judge_function_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("function", metavar="FUNCTION", choices=_FUNCTIONS, help=", ".join(_FUNCTIONS))
+    # Reports spell a function as Python does, so that spelling is taken too.
+    parser.add_argument("function", metavar="FUNCTION", type=_dashed, choices=_FUNCTIONS, help=", ".join(_FUNCTIONS))
     parser.add_argument("data", metavar="DATA", help="the rows; or the covariance, for the last three")
     parser.add_argument("values", metavar="VALUES", help="what the implementation gave")
     datasets.add_arguments(parser)

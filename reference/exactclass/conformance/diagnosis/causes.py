@@ -141,7 +141,11 @@ def _plainness(outcome: Outcome) -> tuple[bool | int, ...]:
 
 def _finding(left: Sequence[Outcome], needed: Sequence[Condition], outcomes: Sequence[Outcome], run: Run) -> Cause:
     """Make a finding of the first failure that is left, which needs some conditions, and of those that are like it."""
-    seed, condition = left[0], "; ".join(each.text for each in needed)
+    seed = left[0]
+    # The same crash at the same place has one cause, so only the conditions that all such cases share are kept.
+    same_crashes = [each.case for each in left if each.verdict == "crashed" and each.detail == seed.detail]
+    needed = [each for each in needed if all(map(each.removed, same_crashes))]
+    condition = "; ".join(each.text for each in needed)
 
     def is_alike(other: Outcome) -> bool:
         # Under its conditions, a fault may show now as a wrong answer and now as an error.
