@@ -62,6 +62,15 @@ def test_candidates(texture, metric):
         assert texture not in ("plain", "timestamps") or is_kept.sum() <= 2 * K * len(queries) or metric == "cosine"
 
 
+def test_a_tree_serves_data_with_many_far_outliers():
+    X = np.random.default_rng(0).normal(size=(2000, 2))
+    X[::20] *= 1e9
+    rows = table(X, "X")
+    tree = Tree(measure_for("euclidean", rows).embedding(rows))
+    assert tree.is_usable
+    assert sum(map(len, tree.candidates(rows, np.arange(len(X)), K))) < 1.1 * K * len(X)
+
+
 def test_unit_vectors_are_within_their_radii():
     """Each row is a multiple of one whose length is rational."""
     units = fractions([[3, 4, 0], [1, -2, 2], [2, 3, 6], [1, 4, -8]]) / [[5], [3], [7], [9]]

@@ -10,6 +10,7 @@ from flint import ctx
 import exactclass as ec
 from exactclass.engine.balls import FLOAT
 from exactclass.engine.refinement import FIRST, LONG, SECOND
+from exactclass.exact import closed_forms
 from tests import generators, oracle
 from tests.engine import precisions
 
@@ -61,6 +62,13 @@ def test_the_first_refinement_settles_the_labels_of_anisotropic_data(up_to, make
     model = make().fit(X := X * np.geomspace(1, 1e-3, 60) @ axes, y)
     up_to(FIRST)
     assert (model.admissible(X).sum(axis=1) == 1).all()
+
+
+@pytest.mark.parametrize("model", [ec.LDA(), ec.MinimumDistance()], ids=repr)
+def test_ties_under_equal_priors_are_settled_by_fractions(monkeypatch, model):
+    model.fit([[-4], [-2], [2], [4], [20], [22]], [0, 0, 1, 1, 2, 2])
+    monkeypatch.delattr(closed_forms.ClosedForm, "__ge__")
+    assert model.admissible([[0], [12]]).tolist() == [[True, True, False], [False, True, True]]
 
 
 def test_a_distance_of_zero_needs_no_long_integers(up_to):

@@ -49,7 +49,11 @@ class Linear(Scorer):
         return self._linear(queries, bits, classes, self._uncentred)
 
     def relative_scores(self, queries: Table, bits: Precision, classes: Array) -> Number:
-        return self._linear(queries, bits, classes, self.gaussians.frame)
+        if bits != EXACT:
+            return self._linear(queries, bits, classes, self.gaussians.frame)
+        # Subtracting one offset cancels the logs of equal priors. Fractions are left, which are far quicker to compare.
+        weights, offsets = self._exact_coefficients(tuple(classes))
+        return discriminants.linear_function(queries.exact(), weights, offsets - offsets[:1])
 
     def _linear(self, queries: Table, bits: Precision, classes: Array, frame: Frame) -> Number:
         if bits == EXACT:

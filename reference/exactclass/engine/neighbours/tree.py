@@ -22,8 +22,9 @@ _LARGEST_LEAF = 24
 _QUERIES_AT_ONCE = 2**12
 _LEAF_ENTRIES_AT_ONCE = 2**16
 _MOST_PAIRS = 2**15
-# One radius serves all the rows, but for a few outliers whose own is over 2^20 times the median.
-_OUTLYING, _MOST_OUTLIERS = 2.0**20, 16
+# One radius serves all the rows but a few outliers. The median radius is about 2^-51 of a typical row's length, so even
+# 2^36 times that lets few extra rows through. With more outliers than this, a scan is used instead.
+_OUTLYING, _MOST_OUTLIERS = 2.0**36, 16
 
 
 def is_worth_building(embedding: Embedding, queries: int, k: int) -> bool:
