@@ -67,7 +67,7 @@ def test_the_first_refinement_settles_the_labels_of_anisotropic_data(up_to, make
 @pytest.mark.parametrize("model", [ec.LDA(), ec.MinimumDistance()], ids=repr)
 def test_ties_under_equal_priors_are_settled_by_fractions(monkeypatch, model):
     model.fit([[-4], [-2], [2], [4], [20], [22]], [0, 0, 1, 1, 2, 2])
-    monkeypatch.delattr(closed_forms.ClosedForm, "__ge__")
+    monkeypatch.setattr(closed_forms.ClosedForm, "__ge__", lambda *_: pytest.fail("a closed form was compared"))
     assert model.admissible([[0], [12]]).tolist() == [[True, True, False], [False, True, True]]
 
 

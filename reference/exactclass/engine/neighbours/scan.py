@@ -143,7 +143,7 @@ def _at_most(tile: Array, cut_offs: Array) -> tuple[Array, Array, Array]:
     size = gcd(height, _GROUP)
     groups = tile.reshape(size, -1, width)
     group, column = np.divmod(np.flatnonzero(groups.min(axis=0) <= limits), width)
-    members = groups.reshape(size, -1).take(group * width + column, axis=1)
+    members = groups[:, group, column]
     chosen = np.flatnonzero(members <= limits.take(column))
     member, which = np.divmod(chosen, max(len(group), 1))
     return member * (height // size) + group.take(which), column.take(which), members.take(chosen).astype(np.float64)

@@ -121,7 +121,8 @@ class _Doubled(Linear):
     """Twice the scores of LDA."""
 
     def scores(self, queries: Table, bits: Precision, classes: Array) -> Number:
-        return self.relative_scores(queries, bits, classes)
+        scores = super().scores(queries, bits, classes)
+        return scores + scores
 
     def relative_scores(self, queries: Table, bits: Precision, classes: Array) -> Number:
         scores = super().relative_scores(queries, bits, classes)
