@@ -31,11 +31,12 @@ def is_worth_building(embedding: Embedding, queries: int, k: int) -> bool:
     """Tell whether a tree is quicker than a scan, for so many queries in all.
 
     Building it takes as long as scanning for a few hundred. The rows that it visits double with each feature.
+    A scan takes about four times as long for a norm that it cannot compute by a matrix product.
     """
     if embedding.norm is None or embedding.distortion > margins.MOST_TREE_DISTORTION:
         return False
-    rows = embedding.rows
-    return queries >= 256 and len(rows) >= (64 * k + 256) * 2 ** min(rows.width, 64)
+    scan_cost = len(embedding.rows) * (1 if embedding.norm.is_squared else 4)
+    return queries >= 256 and scan_cost >= (64 * k + 256) * 2 ** min(embedding.rows.width, 64)
 
 
 class Tree:
