@@ -30,7 +30,7 @@ def test_an_explanation(model, encoding, words):
 
 def test_the_reports():
     assert "WSigmaW^T" in printed(lambda: ec.judge(ec.whiten, X, values=np.eye(2)))
-    assert "no log pi" in printed(lambda: ec.check(zoo.FAULTY["no-log-prior"], "lda", run="core/unbalanced"))
+    assert "without log pi" in printed(lambda: ec.check(zoo.FAULTY["no-log-prior"], "lda", run="core/unbalanced"))
 
 
 def test_each_sign_in_a_finding_has_a_plain_spelling():

@@ -153,7 +153,7 @@ def test_a_named_cause_does_not_claim_the_wrong_answers_that_it_was_not_held_aga
             self.model, self.covariance_ = ec.LDA(priors="equal").fit(X, y), np.eye(X.shape[1])
 
     text = explanations(NoPrior, "lda", "core/unbalanced")
-    assert "its labels match no log π" in text and "The earliest to fail are its covariances" in text
+    assert "its labels match a score without log π" in text and "The earliest to fail are its covariances" in text
 
 
 def test_finite_answers_are_not_called_infinite_where_the_true_distance_is_0():

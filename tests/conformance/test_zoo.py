@@ -32,8 +32,8 @@ SHOWN_BY = {
 }
 # Words that the first finding has to hold. A fault that is not listed may get no named cause at all.
 CAUSES = {
-    "no-log-prior": "no log π",
-    "no-log-prior-and-a-floor": "no log π",
+    "no-log-prior": "without log π",
+    "no-log-prior-and-a-floor": "without log π",
     "uniform-default-priors": "equal priors",
     "prior-not-logged": "π in place of log π",
     "log10-prior": "log₁₀ π",
@@ -49,7 +49,7 @@ CAUSES = {
     "last-row-dropped": "the last training row",
     "jitter": "ε = 1e-10",
     "scatter-never-divided": "never divided",
-    "no-determinant": "no log det",
+    "no-determinant": "without log det",
     "determinant-not-halved": "not halved",
     "median-centroid": "medians",
     "k-plus-one": "k + 1",

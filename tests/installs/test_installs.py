@@ -17,7 +17,7 @@ COMMANDS = {
     f"predict train.csv queries.csv {MODEL} --probabilities": (0, "prediction,admissible"),
     f"judge train.csv queries.csv answers.csv {MODEL}": (1, "WRONG"),
     f"explain train.csv queries.csv {MODEL}": (0, "squared distance"),
-    "check my_lda:MyLDA --method lda --run core/*": (1, "the score without log π"),
+    "check my_lda:MyLDA --method lda --run core/*": (1, "a score without log π"),
     "check numpy --run core/*": (0, "Right in every case"),
     "vectors vectors --method covariance": (0, "vectors"),
     "prove whitened-distance": (0, "Proved for every p"),

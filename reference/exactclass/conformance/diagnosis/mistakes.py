@@ -87,7 +87,7 @@ def _transposed_factors(fit: _Fit) -> Array:
 
 _Change = Callable[[_Fit], _Fit]
 _OF_PRIORS: dict[str, _Change] = {
-    "no log π in the score, or equal priors": lambda fit: fit.weighted(-np.log(fit.priors)),
+    "a score without log π, or equal priors": lambda fit: fit.weighted(-np.log(fit.priors)),
     "π in place of log π": lambda fit: fit.weighted(fit.priors - np.log(fit.priors)),
     "log₁₀ π in place of log π": lambda fit: fit.weighted(np.log10(fit.priors) - np.log(fit.priors)),
     "2 log π in place of log π": lambda fit: fit.weighted(np.log(fit.priors)),
@@ -95,7 +95,7 @@ _OF_PRIORS: dict[str, _Change] = {
     "the covariance of all the rows, not that within classes": lambda fit: fit.having(_total(fit)),
 }
 _OF_DETERMINANTS: dict[str, _Change] = {
-    "no log det Σ in the score": lambda fit: fit.weighted(slogdet(fit.covariances)[1] / 2),
+    "a score without log det Σ": lambda fit: fit.weighted(slogdet(fit.covariances)[1] / 2),
     "log det Σ not halved": lambda fit: fit.weighted(-slogdet(fit.covariances)[1] / 2),
     "log det Σ with its sign reversed": lambda fit: fit.weighted(slogdet(fit.covariances)[1]),
     "one pooled covariance": lambda fit: fit.having(fit.scatters.sum(0) / fit.counts.sum()),
