@@ -46,18 +46,19 @@ class Linear(Scorer):
         self._uncentred = gaussians.frame.about_zero()
 
     def scores(self, queries: Table, bits: Precision, classes: Array) -> Number:
-        return self._linear(queries, bits, classes, self._uncentred)
+        if bits != EXACT:
+            return self._enclosed(queries, bits, classes, self._uncentred)
+        return discriminants.linear_function(queries.exact(), *self._exact_coefficients(tuple(classes)))
 
     def relative_scores(self, queries: Table, bits: Precision, classes: Array) -> Number:
         if bits != EXACT:
-            return self._linear(queries, bits, classes, self.gaussians.frame)
+            return self._enclosed(queries, bits, classes, self.gaussians.frame)
         # Subtracting one offset cancels the logs of equal priors. Fractions are left, which are far quicker to compare.
         weights, offsets = self._exact_coefficients(tuple(classes))
         return discriminants.linear_function(queries.exact(), weights, offsets - offsets[:1])
 
-    def _linear(self, queries: Table, bits: Precision, classes: Array, frame: Frame) -> Number:
-        if bits == EXACT:
-            return discriminants.linear_function(queries.exact(), *self._exact_coefficients(tuple(classes)))
+    def _enclosed(self, queries: Table, bits: Precision, classes: Array, frame: Frame) -> Number:
+        """Enclose the scores in balls, about the origin of `frame`."""
         if bits <= FLOAT:
             scores: Number = filters.linear_scores(self._filter(frame), frame.vectors(queries))
         elif bits == _SECOND_FILTER:

@@ -22,21 +22,24 @@ _LARGEST_LEAF = 24
 _QUERIES_AT_ONCE = 2**12
 _LEAF_ENTRIES_AT_ONCE = 2**16
 _MOST_PAIRS = 2**15
-# One radius serves all the rows but a few outliers. The median radius is about 2^-51 of a typical row's length, so even
-# 2^36 times that lets few extra rows through. With more outliers than this, a scan is used instead.
-_OUTLYING, _MOST_OUTLIERS = 2.0**36, 16
+# The rows in the tree share one error radius, the largest of theirs. A row is an outlier, and stays out, if its radius
+# is this many times the median. The median is about 2^-51 of a typical row's length, so the shared radius stays small.
+_OUTLYING = 2.0**36
+# With more outliers than this, a scan is used instead.
+_MOST_OUTLIERS = 16
 
 
 def is_worth_building(embedding: Embedding, queries: int, k: int) -> bool:
     """Tell whether a tree is quicker than a scan, for so many queries in all.
 
-    Building it takes as long as scanning for a few hundred. The rows that it visits double with each feature.
-    A scan takes about four times as long for a norm that it cannot compute by a matrix product.
+    Building it takes as long as scanning for a few hundred queries. The rows that a query visits double with each
+    feature. A scan takes about four times as long for a norm that it cannot compute by a matrix product.
     """
     if embedding.norm is None or embedding.distortion > margins.MOST_TREE_DISTORTION:
         return False
     scan_cost = len(embedding.rows) * (1 if embedding.norm.is_squared else 4)
-    return queries >= 256 and scan_cost >= (64 * k + 256) * 2 ** min(embedding.rows.width, 64)
+    tree_cost = (64 * k + 256) * 2 ** min(embedding.rows.width, 64)
+    return queries >= 256 and tree_cost <= scan_cost
 
 
 class Tree:
