@@ -186,6 +186,30 @@ def test_each_column_or_cell_may_be_printed_to_another_length(spelled):
         assert ec.judge(model, X, probabilities=cells).ok == passes
 
 
+@pytest.mark.parametrize("style", ["e", "f", "g"])
+@pytest.mark.parametrize("shorter_every", [2, 3])
+def test_cells_of_one_column_may_be_printed_to_different_lengths(style, shorter_every):
+    # R does so when it prints row by row. The style g drops trailing zeros.
+    def judged(factor):
+        rows = np.linalg.norm(X[:, None] - X[:4], axis=2) * factor
+        lengths = [12 if row % shorter_every else 7 for row in range(len(rows))]
+        cells = [
+            [Decimal(f"{each:.{length}{style}}") for each in row] for row, length in zip(rows, lengths, strict=True)
+        ]
+        return ec.judge(ec.distances, X, X[:4], values=cells)
+
+    assert judged(1).ok
+    assert not judged(1 + 1e-9).ok
+
+
+@pytest.mark.parametrize("style", [".12g", ""])
+def test_a_few_cells_that_dropped_zeros_get_no_wider_allowance(style):
+    cells = [[Decimal(format(each, style))] for each in np.linalg.norm(X - X[0], axis=1)]
+    assert ec.judge(ec.distances, X, X[:1], values=cells).ok
+    cells[5] = [Decimal(format(cells[5][0], ".6g")).normalize()]
+    assert not ec.judge(ec.distances, X, X[:1], values=cells).ok
+
+
 def test_only_data_that_show_that_they_were_cut_short_get_an_allowance_for_it():
     def judged(rows, written):
         distances = np.linalg.norm(rows[:, None] - rows, axis=2)

@@ -21,6 +21,8 @@ _LEAST_UNDECLARED_DIGITS = 4
 # So many floats do not all need fewer than 17 digits by chance.
 _LEAST_CUT_FLOATS = 20
 _DATA_TRIED = 1000
+# Dropping trailing zeros shortens one number in ten. A share as large as this has another cause.
+_SHARE_PRINTED_SHORT = 1 / 4
 
 
 @dataclass(frozen=True)
@@ -103,9 +105,10 @@ def _shown_digits(cell: object) -> tuple[int, int]:
 def printed_errors(cells: Array, values: Array) -> tuple[Array, bool] | None:
     """Give how far printing may have moved each `Decimal` among some cells, and whether they show enough digits.
 
-    A program may print each column or cell to another length, and may drop trailing zeros. So a cell is taken to have
-    as many digits as the longest that any format would print alike: those of its column, sign and power of ten. If
-    they are all as short as 0.5, its column decides, and after that the whole table.
+    A cell may be short because it was printed to another length, or because its trailing zeros were dropped. Unless
+    the table shows the first, a cell is taken to have as many digits as the longest that any format would print alike:
+    those of its column, sign and power of ten. If they are all as short as 0.5, its column decides, and after that the
+    whole table.
     """
     width = cells.shape[-1] if cells.ndim > 1 else 1
     decimals, significant = np.array(list(map(_shown_digits, cells.flat))).T.reshape(2, -1, width)
@@ -118,18 +121,42 @@ def printed_errors(cells: Array, values: Array) -> tuple[Array, bool] | None:
 
     columns = np.broadcast_to(np.arange(width), table.shape)
     powers = quietly(lambda: np.nan_to_num(np.floor(np.log10(abs(table))), posinf=999, neginf=-999))().astype(np.intp)
+    alike = (2 * powers + (table < 0)) * width + columns
     # Where floats are spelled in full, one short cell is more likely a round number than another format.
-    least_cells = 2 if significant.max() >= _ALL_DIGITS - 1 else 1
-    for keys in columns, (2 * powers + (table < 0)) * width + columns:
+    is_in_full = significant.max() >= _ALL_DIGITS - 1
+    for keys in columns, alike:
         _, groups, counts = np.unique(keys, return_inverse=True, return_counts=True)
         own_decimals, own_significant = (_largest_in_group(each, groups) for each in (decimals, significant))
-        tells = _are_enough(own_decimals, own_significant) & (counts[groups] >= least_cells)
+        tells = _are_enough(own_decimals, own_significant) & (counts[groups] >= (2 if is_in_full else 1))
         errors = np.where(tells, _half_a_unit(table, own_decimals, own_significant), errors)
+
+    is_long = (decimals >= _LEAST_UNDECLARED_DIGITS) | _are_enough(decimals, significant)
+    if any(map(_keeps_a_trailing_zero, cells.flat)):
+        errors = np.where(is_long, _half_a_unit(table, decimals, significant), errors)
+    elif not is_in_full and _are_many_short(significant[is_long], alike[is_long]):
+        # A cell such as 1 may then stand for 1.0000, the shortest that counts without being declared.
+        of_shortest = np.maximum(errors, _half_a_unit(table, MOST_DIGITS, _LEAST_UNDECLARED_DIGITS + 1))
+        errors = np.where(is_long, _half_a_unit(table, decimals, significant), of_shortest)
     return np.where(is_printed, errors, 0).reshape(values.shape), whole is None or whole.is_trusted
 
 
+def _keeps_a_trailing_zero(cell: object) -> bool:
+    """Tell 0.120 from 12.0 and 1.0e-5, which programs that drop zeros write too."""
+    if not isinstance(cell, Decimal) or not cell.is_finite():
+        return False
+    _, digits, exponent = cell.as_tuple()
+    return digits[-1] == 0 and len(digits) > 2 and int(exponent) < -1
+
+
+def _are_many_short(lengths: Array, keys: Array) -> bool:
+    """Tell whether more cells are shorter than the longest with their key than dropped zeros explain."""
+    distinct, groups = np.unique(keys, return_inverse=True)
+    short = np.count_nonzero(lengths < _largest_in_group(lengths, groups))
+    return bool(short > _SHARE_PRINTED_SHORT * (len(keys) - len(distinct)))
+
+
 def _largest_in_group(values: Array, groups: Array) -> Array:
-    largest = np.zeros(groups.max() + 1, dtype=values.dtype)
+    largest = np.zeros(groups.max(initial=0) + 1, dtype=values.dtype)
     np.maximum.at(largest, groups, values)
     return np.asarray(largest[groups])
 
