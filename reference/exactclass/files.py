@@ -4,7 +4,8 @@ import os
 import secrets
 import stat
 import sys
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import TextIO
 
@@ -13,7 +14,18 @@ from .errors import InputError
 
 def write_whole(path: Path, text: str | bytes) -> None:
     """Write a regular file so that it is either complete or as it was. Write into a pipe or a device."""
-    content = text.encode() if isinstance(text, str) else text
+    write_together({path: text})
+
+
+def write_together(texts: Mapping[Path, str | bytes]) -> None:
+    """Do the same for files that belong together. None is replaced until the drafts of all are written."""
+    with ExitStack() as stack:
+        for path, text in texts.items():
+            stack.enter_context(_writing(path, text.encode() if isinstance(text, str) else text))
+
+
+@contextmanager
+def _writing(path: Path, content: bytes) -> Iterator[None]:
     try:
         found = _status(path)
         if found and (stream := _stream_to(found)):
@@ -21,10 +33,13 @@ def write_whole(path: Path, text: str | bytes) -> None:
             stream.flush()
             with open(stream.fileno(), "wb", closefd=False) as file:
                 file.write(content)
+            yield
         elif found and not stat.S_ISREG(found.st_mode):
             path.write_bytes(content)
+            yield
         else:
-            _replace(Path(os.path.realpath(path)), content, found)
+            with _replacing(Path(os.path.realpath(path)), content, found):
+                yield
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}") from None
 
@@ -48,7 +63,9 @@ def _stream_to(file: os.stat_result) -> TextIO | None:
     return None
 
 
-def _replace(path: Path, content: bytes, old: os.stat_result | None) -> None:
+@contextmanager
+def _replacing(path: Path, content: bytes, old: os.stat_result | None) -> Iterator[None]:
+    """Write a draft at once, and put it in the file's place at the end of the block."""
     if old:
         # Renaming asks only the folder's permission, so ask the file's too.
         os.close(os.open(path, os.O_WRONLY))
@@ -60,6 +77,7 @@ def _replace(path: Path, content: bytes, old: os.stat_result | None) -> None:
             file.write(content)
         if old:
             draft.chmod(mode)  # the umask may have taken rights away
+        yield
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)

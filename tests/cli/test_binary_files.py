@@ -162,3 +162,9 @@ def test_the_index_of_pandas_must_not_pair_the_rows_otherwise(run, rows, has_vec
     assert run(f"judge base.fvecs query.parquet --indices found.parquet {SEARCH}").status == 0
     result = run(f"judge base.fvecs query.parquet --indices moved.parquet {SEARCH}")
     assert result.status == 2 and "Put the rows in one order" in result.err
+
+
+def test_a_parquet_column_of_arrows_tensor_type(run):
+    np.save("base.npy", BASE)
+    parquet.write_table(pyarrow.table({"v": pyarrow.FixedShapeTensorArray.from_numpy_ndarray(QUERIES)}), "q.parquet")
+    assert json.loads(run(f"predict base.npy q.parquet {SEARCH} --json").out)["indices"] == TRUTH.tolist()

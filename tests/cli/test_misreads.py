@@ -53,7 +53,9 @@ def test_a_point_that_is_no_thousands_separator(run, separator, cells):
     assert run(PREDICT, train=train, queries="price\n1\n").out.endswith("a,a\n")
 
 
-@pytest.mark.parametrize("last", ["18.75,12,Total", "18.75,12,Summe", "4.69,3,Average:", "19,12,Grand total"])
+@pytest.mark.parametrize(
+    "last", ["18.75,12,Total", "18.75,12,Summe", "4.69,3,Average:", "19,12,Grand total", "4,4,Count", "2,1,SD"]
+)
 def test_a_last_row_of_totals(run, last):
     assert "line 6" in run(PREDICT, train=f"{TRAIN}{last}\n", queries=TRAIN).err
     assert "row of totals" in run(PREDICT, train=TRAIN, queries=f"{TRAIN}{last}\n").err
@@ -77,3 +79,24 @@ def test_lines_may_be_indented_with_tabs(run, separator, indent, lines):
     train = "".join(indent + line for line in TRAIN.replace(",", separator).splitlines(keepends=True)[lines])
     result = run(PREDICT.replace("kind", "3"), train=train, queries=f"{indent}8{separator}3\n")
     assert result.out == "prediction,admissible\nb,b\n"
+
+
+def test_a_repeated_flag_adds_to_its_list(run):
+    train, queries = "x,y,z,kind\n0,9,9,a\n5,0,0,b\n", "x,y,z\n1,0,0\n"
+    assert run(f"{PREDICT} --ignore y --ignore z", train=train, queries=queries).out.endswith("a,a\n")
+    assert run(f"{PREDICT} --features y --features x").out.endswith("b,b\n")
+
+
+def test_a_second_tolerance_does_not_discard_the_first(run):
+    command = "judge train.csv queries.csv answers.csv --method lda --label kind"
+    files = {"train": "x,kind\n0,a\n2,a\n4,b\n6,b\n", "queries": "x\n3\n", "answers": "p_a,p_b\n0.5001000,0.4999000\n"}
+    assert run(f"{command} --atol probabilities=1e-3 --atol means=1", **files).status == 0
+    for flags in "--atol 1 --atol 2", "--rtol 1 --rtol means=1", "--atol means=1 --atol means=2":
+        with pytest.raises(SystemExit, match="2"):
+            run(f"{command} {flags}")
+
+
+@pytest.mark.parametrize(("values", "status"), [(",p,q\np,0,3\nq,3,0\n", 0), (",q,p\np,3,0\nq,0,3\n", 2)])
+def test_distances_whose_columns_name_the_rows_in_another_order(run, values, status):
+    result = run("judge-function distances rows.csv values.csv", rows=",x\np,1\nq,4\n", values=values)
+    assert result.status == status and ("in another order" in result.err) == bool(status)

@@ -134,3 +134,15 @@ def test_another_pipe_is_not_taken_for_standard_output(monkeypatch):
     with open(reading), open(writing, "w") as output, open(other_reading), open(other_writing, "w"):
         monkeypatch.setattr(sys, "stdout", output)
         assert _stream_to(os.fstat(other_writing)) is None
+
+
+@only_on_posix
+def test_if_one_of_a_pair_of_files_cannot_be_written_neither_is_replaced(tmp_path):
+    (tmp_path / "rows.csv").write_text("x\n1\n5\n7\n")
+    paths = [tmp_path / "indices.ivecs", tmp_path / "distances.npy"]
+    for path in paths:
+        path.write_text("old")
+    command = "predict rows.csv --method neighbours -k 1 --save-indices indices.ivecs --save-distances distances.npy"
+    # The indices take 24 bytes, and a .npy file over 128.
+    assert "cannot write distances.npy" in in_a_process(command, 100, cwd=tmp_path).stderr
+    assert [path.read_text() for path in paths] == ["old", "old"] and len(list(tmp_path.iterdir())) == 3

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from hypothesis import find, given, settings
 from hypothesis import strategies as st
+from sklearn.covariance import EmpiricalCovariance
 
 import exactclass as ec
 from exactclass.models.methods import CLASSIFIERS, MODELS
@@ -189,3 +190,12 @@ def test_the_strategies_find_faults():
         hard_problems("knn"), lambda problem: is_wrong(zoo.FAULTY["expanded-square"], problem), settings=first_found
     )
     assert find(hard_matrices(), lambda X: np.linalg.cond(X) > 1e12, settings=first_found).ndim == 2
+
+
+def test_a_wrapper_that_hides_its_signature_may_be_a_function_or_a_factory():
+    def verdict(target, method):
+        return ec.check(lambda *data: target(*data), method, run="core/correlated", shrink=False).verdict
+
+    assert verdict(lambda X: X.mean(axis=0), "mean") == verdict(EmpiricalCovariance, "mean") == "RIGHT"
+    assert verdict(lambda X: np.median(X, axis=0), "mean") == "WRONG"
+    assert ec.check(lambda X=None: X.mean(axis=0), "mean", run="core/correlated").ok

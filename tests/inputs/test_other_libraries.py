@@ -11,6 +11,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 import exactclass as ec
+from exactclass import spec
 
 X, y = np.array([[0.0], [2], [4], [6]]), [0, 0, 1, 1]
 
@@ -73,3 +74,13 @@ def test_a_pipeline_gives_data_frames_after_cloning_and_pickling():
 def test_an_unknown_container_is_refused():
     with pytest.raises(ec.InputError, match="transform must be one of"):
         ec.LDA().set_output(transform="excel")
+
+
+def test_a_buffer_of_rows_and_labels_that_are_arrays_of_no_dimension():
+    model = ec.LDA().fit(memoryview(X), [np.array(label) for label in y])
+    assert model.predict(memoryview(X)).tolist() == y
+
+
+def test_the_specification_names_the_remedy_for_a_tensor():
+    with pytest.raises(ec.InputError, match="give its rows as lists"):
+        spec.knn(Tensor(X, RuntimeError), y, [1], k=1)

@@ -245,5 +245,23 @@ def test_row_names_must_not_pair_answers_and_queries_otherwise():
     model, queries = ec.MinimumDistance().fit([[0], [9]], ["a", "b"]), pd.DataFrame([[1], [8], [9]], index=[2, 0, 1])
     assert ec.judge(model, queries, labels=pd.Series(list("abb"), queries.index)).ok
     assert ec.judge(model, queries, labels=pd.Series(list("abb"))).ok
-    with pytest.raises(ec.InputError, match="row names in another order"):
+    with pytest.raises(ec.InputError, match="names of the queries in another order"):
         ec.judge(model, queries, labels=pd.Series(list("bba"), [1, 0, 2]))
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ({"p": 2}, ()),
+        ({"p": 3}, ("its metric is 'minkowski'",)),
+        ({"weights": np.exp}, ("its weights are a function",)),
+    ],
+)
+def test_a_metric_or_weights_that_we_lack_are_named(options, expected):
+    report = ec.judge(ec.KNN().fit(X, Y), X[:5], fitted=KNeighborsClassifier(**options).fit(X, Y))
+    assert tuple(each.partition(",")[0] for each in report.differing_options) == expected
+
+
+def test_a_list_that_holds_no_row_is_not_said_to_be_behind_by_a_distance():
+    report = ec.judge(ec.Neighbours(4).fit(X), X[:5], indices=np.full((5, 4), -1), min_recall=0.5)
+    assert report.verdict == "WRONG" and "behind" not in str(report)

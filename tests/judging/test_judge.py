@@ -222,6 +222,16 @@ def test_only_data_that_show_that_they_were_cut_short_get_an_allowance_for_it():
     assert "last digits of the data" not in str(judged(rows, rows))
 
 
+@pytest.mark.parametrize("start", [17 * 10**13, 17 * 10**14])
+@pytest.mark.parametrize("kind", [int, float])
+def test_long_whole_numbers_are_not_taken_to_be_cut_short(start, kind):
+    times = (start + 101 * np.arange(40)[:, None]).astype(kind)
+    search, queries = ec.Neighbours(1).fit(times), times[:-1] + 51  # each is 51 from one row, and 50 from the next
+    assert ec.judge(search, queries, indices=np.arange(1, 40), distances=np.full(39, 50.0)).ok
+    assert ec.judge(search, queries, indices=np.arange(39)).verdict == "WRONG"
+    assert ec.judge(search, queries, distances=np.full(39, 50.1)).verdict == "WRONG"
+
+
 @pytest.mark.parametrize("classes", [["double", "single", "triple"], ["columns", "dtype", "name"]])
 def test_a_class_may_be_named_as_an_attribute_of_arrays(classes):
     model = ec.LDA().fit(X, np.array(classes)[Y])

@@ -74,3 +74,31 @@ def test_a_tensor_that_numpy_cannot_view_keeps_its_precision(precision):
     assert report.ok and report.precision == precision
     theirs = SimpleNamespace(classes_=NAMES[::-1], means_=Tensor(MODEL.means_[::-1], precision))
     assert ec.judge(MODEL, X, fitted=theirs).ok
+
+
+class Row:
+    """Is widened on its way to NumPy, as a torch tensor that needs gradients is."""
+
+    dtype = "torch.float32"
+
+    def __init__(self, values):
+        self.tolist = np.float32(values).tolist
+
+    def __array__(self, dtype=None, copy=None):
+        return np.array(self.tolist())
+
+
+def test_the_coarsest_type_among_rows_or_columns_counts():
+    mixed = pd.DataFrame(TRUTH, columns=NAMES).astype({"name": np.float32})
+    for probabilities in mixed, list(map(Row, TRUTH)), memoryview(np.float32(TRUTH)):
+        report = ec.judge(MODEL, X, probabilities=probabilities)
+        assert report.ok and report.precision == "float32"
+
+
+def test_distances_whose_columns_name_the_rows_in_another_order_are_refused():
+    rows = pd.DataFrame({"x": [1, 4]}, index=["p", "q"])
+    values = pd.DataFrame([[0.0, 3], [3, 0]], index=rows.index, columns=rows.index)
+    assert ec.judge(ec.distances, rows, values=values).ok
+    for arguments in [rows], [rows, rows]:
+        with pytest.raises(ec.InputError, match="columns of values have the names of the rows in another order"):
+            ec.judge(ec.distances, *arguments, values=values[["q", "p"]])

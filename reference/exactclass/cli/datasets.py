@@ -14,6 +14,7 @@ from ..models.training import Training
 from . import cells, sheets
 from .columns import unnamed_columns
 from .matrices import require_rows
+from .model_flags import Joined
 from .readings import Reading
 from .row_checks import require_same_order
 from .samples import Samples, read_samples
@@ -32,8 +33,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     source = group.add_mutually_exclusive_group()
     source.add_argument("--label", metavar="COLUMN", help="the label column: a name, or a number from 1")
     source.add_argument("--labels", metavar="FILE", help="a file with one label for each row")
-    group.add_argument("--features", metavar="A,B", help="use only these columns")
-    group.add_argument("--ignore", metavar="A,B", help="leave these columns out, in whichever file they are")
+    group.add_argument("--features", action=Joined, metavar="A,B", help="use only these columns")
+    group.add_argument(
+        "--ignore", action=Joined, metavar="A,B", help="leave these columns out, in whichever file they are"
+    )
     group.add_argument(
         "--header", action=argparse.BooleanOptionalAction, help="whether the files of rows have a header"
     )

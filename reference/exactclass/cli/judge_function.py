@@ -16,7 +16,7 @@ from .fitting import require_one_standard_input
 from .matrices import read_matrix
 from .model_flags import OptionReader, add_options, typed_options
 from .query_files import read_queries
-from .row_checks import require_same_order
+from .row_checks import require_columns_in_order, require_same_order
 
 _OF_ROWS: list[Any] = [
     *(estimation.mean, estimation.covariance, estimation.pooled_covariance, pairwise.distances),
@@ -101,6 +101,8 @@ def run_judge_function(arguments: argparse.Namespace) -> int:
     )
     if is_for_each_row and len(file.sheet) == len(first):
         require_same_order(file.reading, readings.get("queries", readings["train"]))
+    if function is pairwise.distances:
+        require_columns_in_order(arguments.values, file.names, readings["train"])
     if function is estimation.mean or function.__module__ == distances.__name__:
         values = file.as_vector(file.answers(), None if is_for_each_row else features)
     elif function.__module__ == estimation.__name__:

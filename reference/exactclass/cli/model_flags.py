@@ -15,6 +15,14 @@ from .readings import Reading
 _PLACEHOLDERS = {"count": "N", "number": "NUMBER", "list": "A=0.2,B=0.8", "matrix": "'0,1;4,0'", "covariance": "FILE"}
 
 
+class Joined(argparse.Action):
+    """A flag that takes a list with commas. If it is repeated, it adds to the list."""
+
+    def __call__(self, parser: Any, namespace: argparse.Namespace, values: Any, option_string: Any = None) -> None:
+        earlier = getattr(namespace, self.dest)
+        setattr(namespace, self.dest, values if earlier is None else f"{earlier},{values}")
+
+
 def add_options(group: Any, owners: Mapping[str, Mapping[str, Option]], without: Iterable[str] = ()) -> None:
     """Add one flag for each option of some methods. Each method checks the value for itself."""
     names = dict.fromkeys(name for options in owners.values() for name in options if name not in without)

@@ -8,7 +8,7 @@ from typing import Any
 
 from ..errors import InputError
 from ..exact.number import Array
-from ..files import write_whole
+from ..files import write_together
 from ..models.classifier import explained
 from ..models.methods import CLASSIFIERS
 from ..text import for_json, printable
@@ -66,8 +66,7 @@ def run_predict(arguments: argparse.Namespace) -> int:
         distances, indices = model.kneighbors(problem.query_rows)
         document, values = {}, {"indices": indices + arguments.first_index, "distances": distances}
         rows = _neighbour_rows(**values)
-        for name, path in paths.items():
-            write_whole(path, encoded(values[name], path.suffix.lower()))
+        write_together({path: encoded(values[name], path.suffix.lower()) for name, path in paths.items()})
     if arguments.json:
         print_document(document | for_json(values), problem.readings)
     else:

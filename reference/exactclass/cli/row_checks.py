@@ -13,7 +13,10 @@ from .columns import is_identifier
 from .readings import Reading
 from .sheets import Sheet
 
-_SUMMARY = re.compile(r"((grand|sub)[ -]?)?totals?|sums?|mean|average|avg|median")
+_SUMMARY = re.compile(
+    r"((grand|sub)[ -]?)?totals?|sums?|count|mean|average|avg|median|min(imum)?|max(imum)?"
+    r"|variance|sd|std|std? ?dev|standard deviation"
+)
 # A total that a spreadsheet shows is rounded.
 _ERROR_OF_A_TOTAL = 1e-4
 # With fewer rows than this, the last may be the sum of the others by chance, as in 1, 2, 3. It takes fewer if that
@@ -68,6 +71,17 @@ def require_same_order(reading: Reading, partner: Reading) -> None:
             raise InputError(
                 f"{reading.sheet.place(moved)} has the row name {own[moved]!r:.40}, which stands for another place, "
                 f"{partner.sheet.place(place_of[own[moved]])}. Put the rows in one order, or remove the row names"
+            )
+
+
+def require_columns_in_order(path: str, names: Sequence[str] | None, partner: Reading) -> None:
+    """Do the same for a file that has a column for each row of its partner."""
+    own = [cells.tidy(name) for name in names or ()]
+    for others in _row_names(partner):
+        if own != others and set(own) == set(others) and not cells.count_up(own):
+            raise InputError(
+                f"the columns of {path} have the row names of {partner.sheet.path} in another order. "
+                "Put both in one order, or remove the names"
             )
 
 

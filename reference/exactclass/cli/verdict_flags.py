@@ -3,7 +3,6 @@
 import argparse
 from collections.abc import Collection, Mapping
 from fractions import Fraction
-from functools import partial
 from typing import Any
 
 from ..errors import InputError
@@ -20,7 +19,7 @@ def add_standard(group: Any, conventions: Collection[str]) -> None:
     """Add the flags for the tolerances, the precision, the digits, and some conventions."""
     for name, kind in ("atol", "absolute"), ("rtol", "relative"):
         explanation = f"the {kind} error that you accept; or by quantity, as in probabilities=1e-6,scores=1e-9"
-        group.add_argument(f"--{name}", type=partial(_tolerance, name), metavar="NUMBER", help=explanation)
+        group.add_argument(f"--{name}", action=_Tolerance, metavar="NUMBER", help=explanation)
     group.add_argument("--precision", choices=PRECISIONS, help="what the implementation computes in")
     group.add_argument("--digits", type=int, metavar="N", help="to how many digits it prints, if fewer than four")
     for name in conventions:
@@ -31,14 +30,25 @@ def add_standard(group: Any, conventions: Collection[str]) -> None:
             group.add_argument(f"--{name}", choices=values, help=f"insist on {CONVENTIONS[name].about}")
 
 
-def _tolerance(flag: str, text: str) -> Fraction | dict[str, Fraction]:
-    try:
-        if "=" not in text:
-            return exact_number(text, flag)
-        pairs = (pair.partition("=") for pair in text.split(","))
-        return {name.strip().replace("-", "_"): exact_number(amount, flag) for name, _, amount in pairs}
-    except InputError as error:
-        raise argparse.ArgumentTypeError(str(error)) from None
+class _Tolerance(argparse.Action):
+    """Takes one number for all quantities, or a number for each. If it is repeated, it may name more quantities."""
+
+    def __call__(self, parser: Any, namespace: argparse.Namespace, values: Any, option_string: Any = None) -> None:
+        amounts = getattr(namespace, self.dest)
+        if amounts is not None and not (isinstance(amounts, dict) and "=" in values):
+            parser.error(f"--{self.dest} is given twice: give one number, or name a quantity for each")
+        try:
+            amounts = self._added(amounts or {}, values) if "=" in values else exact_number(values, self.dest)
+        except InputError as error:
+            raise argparse.ArgumentError(self, str(error)) from None
+        setattr(namespace, self.dest, amounts)
+
+    def _added(self, amounts: dict[str, Fraction], text: str) -> dict[str, Fraction]:
+        for typed, _, amount in (pair.partition("=") for pair in text.split(",")):
+            if (name := typed.strip().replace("-", "_")) in amounts:
+                raise InputError(f"it names {name!r:.40} twice")
+            amounts[name] = exact_number(amount, self.dest)
+        return amounts
 
 
 def add_min_recall(group: Any) -> None:

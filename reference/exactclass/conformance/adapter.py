@@ -18,10 +18,11 @@ from ..judging.answers import float_type, plain_array
 from ..judging.estimators import harvested, left_over
 from ..judging.precision import coarsest_of
 from ..judging.quantities import catalogue
-from ..models.methods import MODELS
+from ..models.methods import CLASSIFIERS, MODELS
 from .cases import Case, Reply
 from .replies import wanted
 
+_SEARCH_OPTIONS = ("k", "weights", "metric", "ties")
 _COVARIANCE_NAMES = ("covariance", "cov", "sigma")
 # Where a fitted object keeps the result of a method that is no model.
 _ATTRIBUTES = {"mean": "location_", "covariance": "covariance_"}
@@ -115,7 +116,7 @@ class Adapter:
             else value
             for name, value in case.options.items()
         }
-        if case.method in MODELS and not self._is_function(2):
+        if case.method in MODELS and not self._is_function(case):
             batches = self._of_model(case, options, inputs, wanted(case, ignored), unused)
         else:
             batches = self._of_function(case, options, inputs, unused)
@@ -125,13 +126,27 @@ class Adapter:
             types += [_type_of(answers[name]) for name in answers.keys() & {"probabilities", "distances", "values"}]
         return Reply(tuple(parts), changed=inputs.changed(), unused=tuple(unused), answer_type=coarsest_of(types).name)
 
-    def _is_function(self, arguments: int) -> bool:
-        """Tell whether it needs so many arguments that are no options, and so is no factory."""
+    def _is_function(self, case: Case) -> bool:
+        """Tell whether it takes the data as arguments, and so is no factory."""
+        least, parameters = 2 if case.method in MODELS else 1, self._parameters or []
         positional = (inspect.Parameter.POSITIONAL_ONLY, inspect.Parameter.POSITIONAL_OR_KEYWORD)
-        required = [
-            each.name for each in self._parameters or () if each.kind in positional and each.default is each.empty
-        ]
-        return len(set(required) - {"k", "weights", "metric", "ties"}) >= arguments
+        places = [each for each in parameters if each.kind in positional and each.name not in _SEARCH_OPTIONS]
+        if sum(each.default is each.empty for each in places) >= least:
+            return True
+        could_take_data = len(places) >= least or any(each.kind == each.VAR_POSITIONAL for each in parameters)
+        return could_take_data and case.method not in CLASSIFIERS and not self._makes_an_object(case)
+
+    def _makes_an_object(self, case: Case) -> bool:
+        """Find out by a call, where the signature does not tell, as that of a wrapper with `*args` does not."""
+        if inspect.isclass(self._make):
+            return True
+        try:
+            made = self._make(**{name: case.options[name] for name in case.options.keys() & {"k"}})
+        except NotImplementedError:
+            return True
+        except Exception:
+            return False
+        return callable(made) or hasattr(made, "fit")
 
     def _fit(self, estimator: Any, case: Case, inputs: _Inputs) -> None:
         data = [(name, case.inputs[name]) for name in ("X", "y") if name in case.inputs]
@@ -166,7 +181,7 @@ class Adapter:
     def _of_function(
         self, case: Case, options: dict[str, Any], inputs: _Inputs, unused: list[str]
     ) -> Iterator[dict[str, Any]]:
-        is_function = self._is_function(1)
+        is_function = self._is_function(case)
         target: Any = partial(self._make, **options) if is_function else self._make(**options)
         if is_fitted := hasattr(target, "fit"):
             self._fit(target, case, inputs)

@@ -53,6 +53,8 @@ def encoded(labels: Any, name: str, count: int) -> tuple[Array, Array]:
 
 def plain_label(label: Any) -> Any:
     """Python's numbers compare exactly. NumPy's go through floats, which merges integers above 2^53."""
+    if getattr(label, "shape", None) == () and not isinstance(label, np.generic):  # such as an entry of a tensor
+        label = converted(label, "a label")[()]
     return label.item() if isinstance(label, np.bool_ | np.number) and not isinstance(label, np.timedelta64) else label
 
 

@@ -78,7 +78,7 @@ def as_array(values: Any, name: str) -> Array:
         raise InputError(f"{name} is sparse: pass {name}.toarray()")
     if np.ma.is_masked(values):
         raise InputError(f"{_place(name, np.argwhere(np.ma.getmaskarray(values))[0])} is masked")
-    if isinstance(values, np.ndarray):
+    if isinstance(values, np.ndarray | memoryview):
         return converted(values, name)
     if columns := frame_columns(values):
         return as_array([as_array(column, name) for column in columns], name).T

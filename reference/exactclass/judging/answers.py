@@ -89,12 +89,15 @@ def _property(values: Any, name: str) -> Any:
 
 
 def float_type(values: Any) -> str:
-    """Name the float type that some numbers are held in, or give "" if they are no floats.
+    """Name the coarsest float type that some numbers are held in, or give "" if they are no floats.
 
-    Their own `dtype` comes first, since some types, such as bfloat16, are widened on the way to NumPy.
+    Some types are widened on the way to NumPy. So their own `dtype` counts too, and that of a table's columns or of a
+    list's first row.
     """
-    types = f"{_property(values, 'dtype')} {plain_array(values, 'the answers').dtype.name}"
-    return found[0] if (found := re.search(r"b?float\d+", types.lower())) else ""
+    parts = numbers.frame_columns(values) or (values[:1] if isinstance(values, list | tuple) else ())
+    types = [_property(values, "dtype"), plain_array(values, "the answers").dtype.name, *map(float_type, parts)]
+    found = re.findall(r"(b?float(\d+))", " ".join(map(str, types)).lower())
+    return min(((int(bits), name) for name, bits in found), default=(0, ""))[1]
 
 
 def column_names(values: Any) -> list[Any]:

@@ -134,7 +134,9 @@ def differing_options(estimator: Any, question: ModelQuestion[ModelTruth]) -> li
     for name, ours in question.options.items():
         source = next((each for each in _OPTIONS.get(name, ()) if hasattr(estimator, each)), None)
         theirs = getattr(estimator, source) if source else _ABSENT
-        if source and _differs(name, theirs, ours, question):
+        # Elsewhere "minkowski" may be the Euclidean metric, but there scikit-learn would have said so.
+        is_vague = source == "metric" and isinstance(theirs, str) and theirs == "minkowski"
+        if source and not is_vague and _differs(name, theirs, ours, question):
             shown = "metric" if name == "metric" else source
             if name == "priors" and ours is None and isinstance(question, GaussianQuestion):
                 ours = question.truth.gaussians.priors
@@ -149,8 +151,8 @@ def _differs(name: str, theirs: Any, ours: Any, question: ModelQuestion[ModelTru
     elif name in ("shrinkage", "ridge") and theirs is None:
         theirs = 0
     if name in ("weights", "metric"):
-        is_named = isinstance(theirs, str) and isinstance(ours, str) and theirs != "minkowski"
-        return is_named and _METRICS.get(theirs, theirs) != ours
+        is_named = isinstance(theirs, str) and isinstance(ours, str)
+        return callable(theirs) or (is_named and _METRICS.get(theirs, theirs) != ours)
     if isinstance(theirs, str) or isinstance(ours, str):
         return str(theirs) != str(ours)
     try:
@@ -172,6 +174,8 @@ def _priors(given: Any, question: GaussianQuestion) -> Any:
 
 
 def _shown(value: Any) -> str:
+    if callable(value):
+        return "a function"
     plain = value.tolist() if hasattr(value, "tolist") else value
     if isinstance(plain, list | tuple):
         return f"[{', '.join(map(_shown, plain[:5]))}{', …' if len(plain) > 5 else ''}]"

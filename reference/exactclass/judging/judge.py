@@ -11,6 +11,7 @@ from ..errors import InputError
 from ..inputs import numbers, parameters
 from ..inputs.labels import indices_among
 from ..models.base import Model
+from ..models.functions.pairwise import distances
 from ..models.functions.whitening import Contour, whiten, whitening_matrix
 from ..spec.data import one_of
 from .answers import Answer, Answers, float_type
@@ -145,6 +146,8 @@ def _of_function(function: Any, X: Any, given: dict[str, Any]) -> tuple[Question
     for name in following.keys() & named.keys():
         raise InputError(f"{function.__name__}: {name} is given twice")
     arguments = {first: X, **following, **named}
+    if function is distances and hasattr(given.get("values"), "iloc"):
+        _require_same_order(given["values"].T, arguments.get("rows", X), "the columns of values", "rows")
     choices = {"unbiased": given.pop("unbiased")} if source is not None and "unbiased" in given else {}
     try:
         signature(function).bind(**arguments)
@@ -186,7 +189,7 @@ class _Reading:
                 self.not_judged.append(name)
                 continue
             if self.known[name].is_per_query:
-                _require_same_order(values, X, name)
+                _require_same_order(values, X, name, "queries")
             self._add(name, values, values)
 
     def add_fitted(self, fitted: Any, X: Any) -> None:
@@ -221,11 +224,11 @@ class _Reading:
         return self._answers
 
 
-def _require_same_order(values: Any, queries: Any, name: str) -> None:
-    """Refuse pandas' row names that pair answers and queries otherwise. But 0, 1, 2, … may be a fresh numbering."""
-    own, others = (list(each.index) if hasattr(each, "iloc") else [] for each in (values, queries))
+def _require_same_order(values: Any, data: Any, name: str, data_name: str) -> None:
+    """Refuse pandas' row names that pair answers and data otherwise. But 0, 1, 2, … may be a fresh numbering."""
+    own, others = (list(each.index) if hasattr(each, "iloc") else [] for each in (values, data))
     if own not in (others, list(range(len(own)))) and set(own) == set(others):
-        raise InputError(f"{name} have the queries' row names in another order. Put the rows in one order")
+        raise InputError(f"{name} have the names of the {data_name} in another order. Put both in one order")
 
 
 def _require_some_class(question: ModelQuestion[ModelTruth], labels: Answer) -> None:

@@ -168,8 +168,9 @@ def data_error(rows: Rows) -> float:
     Writing d digits moves a number by up to half of 10^(1 − d) times itself.
     """
     sample = np.unique(abs(rows.floats[:: rows.floats.size // _DATA_TRIED + 1].astype(np.float64)))
-    lengths = []
-    for number in sample[np.isfinite(sample)].tolist():
+    # Whole numbers that floats hold exactly, such as times in microseconds, are long without having been cut.
+    sample, lengths = sample[np.isfinite(sample) & ((sample % 1 != 0) | (sample > 2.0**53))], []
+    for number in sample.tolist():
         lengths.append(_shortest_digits(number)[1])
         if lengths[-1] >= _ALL_DIGITS:
             return 0

@@ -18,7 +18,10 @@ def columns(rows: Any, name: str, width: int | None = None) -> Rational:
     """Take each row as a column. A float counts at its binary value, so 0.2 is not midway between 0.1 and 0.3."""
     if hasattr(rows, "columns"):
         raise InputError(f"{name} is a data frame, which the specification does not take: give its rows as lists")
-    entries = np.array(rows, dtype=object)
+    try:
+        entries = np.array(rows, dtype=object)
+    except (TypeError, RuntimeError) as error:  # a tensor that needs gradients, for one
+        raise InputError(f"{name} cannot be read as an array, so give its rows as lists: {error}") from None
     if entries.ndim != 2 or not entries.size or width not in (None, entries.shape[1]):
         raise InputError(f"{name} must be one or more rows of {width or 'equally many'} numbers")
     if any(hasattr(row, "iloc") for row in rows):

@@ -102,6 +102,9 @@ def _parquet(path: str, file: str, part: str | None) -> Sheet:
         except (pyarrow.ArrowException, OSError) as error:
             raise InputError(f"{file} is damaged, or is not a Parquet file: {error}") from None
     names = names if part is None else [part]
+    for place, field in enumerate(table.schema):
+        if isinstance(field.type, pyarrow.FixedShapeTensorType) and len(field.type.shape) == 1:
+            table = table.set_column(place, field.name, table.column(place).cast(field.type.storage_type))
     lists = pyarrow.ListType | pyarrow.LargeListType | pyarrow.FixedSizeListType
     vectors = [field.name for field in table.schema if isinstance(field.type, lists)]
     if vectors and len(names) > 1:

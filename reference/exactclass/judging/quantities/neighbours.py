@@ -151,7 +151,8 @@ class Indices(Quantity[NeighbourQuestion]):
             of_choice = _held_to_the_recall(of_choice, found < k, is_reached, shares, standard)
             of_order = np.minimum(of_order, Verdict.APPROXIMATE)
         verdicts = np.where(is_valid.all(axis=1), np.maximum(of_choice, of_order), Verdict.WRONG)
-        gaps[~is_valid.all(axis=1)] = shares[~is_valid.all(axis=1)] = np.nan
+        has_no_size = ~is_valid.all(axis=1) | ~is_row.any(axis=1)
+        gaps[has_no_size] = shares[has_no_size] = np.nan
         measure = distance_measure(question)
 
         def mistake(row: int) -> Mistake:
