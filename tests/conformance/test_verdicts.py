@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from scipy.spatial.distance import cdist
 
 import exactclass as ec
 from tests.conformance import zoo
@@ -119,3 +120,66 @@ def test_the_shell_writes_them_and_keeps_the_reasons(run):
     assert 'reason = "a \\"known\\" slip"' in text and "most = { values" in text
     Path("known.toml").write_text(text.replace('"wrong"', '"bad"'))
     assert run(command).status == 2
+
+
+def with_a_baseline(path, before, after, method, run):
+    ec.check(before, method, run=run, shrink=False).write_expected_failures(path)
+    assert ec.check(before, method, run=run, shrink=False, expected_failures=path).ok
+    return ec.check(after, method, run=run, shrink=False, expected_failures=path)
+
+
+def test_written_failures_limit_the_margin_of_a_decision(tmp_path):
+    def search(rank):
+        def nearest(X, queries, k):
+            order = np.argsort(cdist(queries, X), kind="stable")
+            if X.shape[1] == 1:  # the first query gets one wrong neighbour
+                order[0, k - 1] = order[0, k if rank == "next" else -1]
+            return order[:, :k]
+
+        return nearest
+
+    report = with_a_baseline(tmp_path / "known.toml", search("next"), search("furthest"), "neighbours", "core/*")
+    assert report.verdict == "WRONG" and "the limit for its indices margin" in " ".join(str(report).split())
+
+
+def test_written_failures_hide_no_side_effect_lost_option_or_coarser_type(tmp_path):
+    def before(X, weights=None):
+        return np.average(np.array(X, float), axis=0, weights=weights) + (X.shape[1] == 1)
+
+    def overwriting(X, weights=None):
+        mean = before(X, weights)
+        if X.shape[1] == 1:
+            X[0] += 1
+        return mean
+
+    def checked(after):
+        return with_a_baseline(tmp_path / "known.toml", before, after, "mean", "core/*")
+
+    assert checked(before).size.startswith("apart from the expected failures")
+    assert checked(overwriting).verdict == "WRONG"
+    assert "now skips the cases with weights" in checked(lambda X: before(X)).doubt
+    assert "its answers are float32" in str(checked(lambda X, weights=None: np.float32(before(X, weights))))
+
+
+def test_a_convention_that_fits_one_case_by_chance_is_not_said_to_be_shown():
+    # It divides by the number of features, which in some case is the number of rows less 1.
+    report = ec.check(lambda X: zoo.covariance(X, 0) * len(X) / X.shape[1], "covariance", run="core/*", shrink=False)
+    assert any(each.passed and len(each.case.X) - 1 == each.case.X.shape[1] for each in report.outcomes)
+    assert "unbiased" not in report.options and "do not reveal the divisor" in " ".join(str(report).split())
+
+
+def test_a_whitening_of_another_kind_is_not_blamed_on_an_epsilon():
+    def cholesky(covariance):
+        return np.linalg.inv(np.linalg.cholesky(covariance))
+
+    cause = ec.check(cholesky, "whitening", kind="zca", run="core/*", shrink=False).causes[0]
+    assert cause.mistakes == ("kind='cholesky'",)
+
+
+def test_one_mistake_in_a_hundred_cases_is_one_finding():
+    def cholesky(covariance, kind=None):
+        return np.tril(np.linalg.inv(np.linalg.cholesky(covariance)))
+
+    report = ec.check(cholesky, "whitening", run=["core/*", "*option-kind-*"], shrink=False)
+    (cause,) = [each for each in report.causes if each.mistakes == ("kind='cholesky'",)]
+    assert len(cause.outcomes) > 80

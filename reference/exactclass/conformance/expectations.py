@@ -2,7 +2,7 @@
 
 import json
 import tomllib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
@@ -12,26 +12,40 @@ from ..errors import InputError
 from ..inputs.parameters import require
 from ..judging.conventions import is_value
 from ..judging.precision import PRECISIONS
-from ..judging.summary import rounded_up, title
+from ..judging.summary import title
 from ..text import printable
 from .cases import is_matched
-from .outcomes import FAILURES, Outcome, Terms
+from .outcomes import FAILURES, SIDE_EFFECTS, Outcome, Terms
 
 VERSION = 2
+_KEYS = {"version", "precision", "options", "conventions", "failures"}
 # Rounding errors differ from one machine to the next, so the limit that is written is so many times what was seen.
 _LEEWAY = 2
 
 
 def _sizes(outcome: Outcome) -> dict[str, float]:
-    """Give for each quantity that fails its largest error, or for decisions how many fail."""
+    """Give for each quantity that fails its largest error. For decisions, give how many fail and the worst margin."""
     sizes = dict.fromkeys([outcome.kind] if outcome.kind else [], 0.0)
+    if not (trial := outcome.trial):
+        return sizes
     for name in outcome.wrong_quantities:
-        assert outcome.trial
-        comparison, quantity = outcome.trial.comparison(name), outcome.trial.quantities[name]
-        sizes[name] = (
-            len(comparison.failing_rows) if quantity.decisions or quantity.follows else comparison.largest_error
-        )
+        comparison, quantity = trial.comparison(name), trial.quantities[name]
+        if quantity.decisions or quantity.follows:
+            sizes |= {name: len(comparison.failing_rows), f"{name}_margin": comparison.largest_error}
+        else:
+            sizes[name] = comparison.largest_error
+    # A wrong answer outranks a side effect in the verdict, but must not hide a new one.
+    if outcome.reply.changed and SIDE_EFFECTS not in trial.ignored:
+        sizes[SIDE_EFFECTS] = 0
     return sizes
+
+
+def _options_of(outcome: Outcome) -> set[str]:
+    return {f"{name}={value}" if isinstance(value, str) else name for name, value in outcome.case.options.items()}
+
+
+def _options_taken(outcomes: Iterable[Outcome]) -> set[str]:
+    return {option for each in outcomes if each.trial for option in _options_of(each)}
 
 
 @dataclass(frozen=True)
@@ -50,19 +64,20 @@ class Expected:
             return f"its verdict was {self.verdict}"
         for name, size in _sizes(outcome).items():
             if name not in self.most:
-                return f"its {title(name)} did not fail"
+                return f"the failure in its {title(name)} is new"
             if size > self.most[name]:
-                return f"its {title(name)} have the limit {self.most[name]:g}, and now reach {size:.3g}"
+                return f"the limit for its {title(name)} is {self.most[name]:g}, and this run gives {size:.3g}"
         return ""
 
 
 @dataclass(frozen=True)
 class Expectations:
-    """The known failures by glob, and the precision and conventions of the run that found them."""
+    """The known failures by glob. And of the run that found them: its precision, its conventions, the options taken."""
 
     failures: Mapping[str, Expected] = field(default_factory=dict)
     precision: str | None = None
     conventions: Mapping[str, Any] = field(default_factory=dict)
+    options: frozenset[str] = frozenset()
 
     @classmethod
     def of(cls, given: Mapping[str, str] | str | PathLike[str]) -> Self:
@@ -73,7 +88,17 @@ class Expectations:
         are_known = isinstance(conventions, dict) and all(is_value(*each) for each in conventions.items())
         require(are_known, f"{given} has a convention that is not known")
         require(document.get("precision") in (None, *PRECISIONS), f"{given} has a precision that is not known")
-        return cls({glob: _expected(each) for glob, each in failures.items()}, document.get("precision"), conventions)
+        options = document.get("options", [])
+        are_names = isinstance(options, list) and all(isinstance(each, str) for each in options)
+        require(are_names, f"the options in {given} must be a list of names")
+        known = {glob: _expected(each) for glob, each in failures.items()}
+        return cls(known, document.get("precision"), conventions, frozenset(options))
+
+    def lost_options(self, outcomes: Sequence[Outcome]) -> list[str]:
+        """Name the options that it took in the earlier run, and that it declines wherever it is now given them."""
+        declined = (each for each in outcomes if each.verdict == "skipped" and not each.detail.startswith("beyond"))
+        missed = {option for own in map(_options_of, declined) if own <= self.options for option in own}
+        return sorted(missed - _options_taken(outcomes))
 
     def about(self, outcome: Outcome, subject: str) -> Expected | None:
         name = outcome.case.name
@@ -95,12 +120,7 @@ def _document(path: str | PathLike[str]) -> dict[str, Any]:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is not TOML: {error}") from None
-    if document.get("version") not in (1, VERSION) or document.keys() - {
-        "version",
-        "precision",
-        "conventions",
-        "failures",
-    }:
+    if document.get("version") not in (1, VERSION) or document.keys() - _KEYS:
         raise InputError(f'{path} must hold `version = 1` or {VERSION}, and a table [failures] of "glob" = "reason"')
     return document
 
@@ -119,13 +139,14 @@ def _expected(entry: Any) -> Expected:
     return Expected(**entry)
 
 
-def as_toml(reasons: Mapping[Outcome, str], terms: Terms) -> str:
+def as_toml(reasons: Mapping[Outcome, str], outcomes: Sequence[Outcome], terms: Terms) -> str:
     """Write some failures, each with its reason and its limits. JSON's strings and booleans are TOML's too."""
-    lines = [f"version = {VERSION}", f'precision = "{terms.standard.precision.name}"', "", "[conventions]"]
+    lines = [f"version = {VERSION}", f'precision = "{terms.standard.precision.name}"']
+    lines += [f"options = {json.dumps(sorted(_options_taken(outcomes)))}", "", "[conventions]"]
     lines += [f"{name} = {json.dumps(value)}" for name, value in terms.options.items()]
-    lines += ["", "# `most` limits each quantity's largest error, or how many decisions fail.", "[failures]"]
+    lines += ["", "# `most` limits each largest error, or how many decisions fail and their margin.", "[failures]"]
     for outcome, reason in reasons.items():
-        most = ", ".join(f"{name} = {rounded_up(_LEEWAY * size):g}" for name, size in _sizes(outcome).items())
+        most = ", ".join(f"{name} = {float(f'{_LEEWAY * size:.2g}'):g}" for name, size in _sizes(outcome).items())
         why = json.dumps(printable(reason), ensure_ascii=False)
         lines.append(
             f'"{outcome.case.name}" = {{ verdict = "{outcome.verdict}", most = {{ {most} }}, reason = {why} }}'

@@ -11,6 +11,7 @@ from typing import Any
 from ..files import write_whole
 from ..judging import summary
 from ..judging.conventions import CONVENTIONS, described
+from ..judging.precision import coarsest_of
 from ..judging.quantities import catalogue
 from ..judging.verdicts import Verdict
 from ..text import for_console, printable
@@ -25,6 +26,11 @@ from .replies import required
 MOST_EXAMPLES, _MOST_FINDINGS = 3, 6
 # At most this share of a tier's cases may be inconclusive in their main answer, and three times as many in any.
 _MOST_INCONCLUSIVE = 1 / 10
+
+
+def _recalls(outcomes: Sequence[Outcome]) -> list[float]:
+    trials = (each.trial for each in outcomes if each.trial and "indices" in each.answers)
+    return [trial.comparison("indices").facts["recall"] for trial in trials]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -56,7 +62,7 @@ class CheckReport:
 
     @property
     def verdict(self) -> str:
-        """One of "RIGHT", "IMPRECISE", "WRONG", "INCONCLUSIVE", and "NOT CHECKED" if no case gave a verdict."""
+        """One of "RIGHT", "IMPRECISE", "WRONG", "INCONCLUSIVE", and "NOT CHECKED" if no case passed."""
         if self.failures:
             return "IMPRECISE" if all(each.verdict == "imprecise" for each in self.failures) else "WRONG"
         return "NOT CHECKED" if not self._passed else "INCONCLUSIVE" if self.doubt else "RIGHT"
@@ -74,10 +80,13 @@ class CheckReport:
     @cached_property
     def doubt(self) -> str:
         """Why a run without failures says too little, if it does."""
+        asked = [each for each in self._binding if not self._plan.reason_to_skip(each.case)]
+        if lost := self._plan.expected_failures.lost_options(asked):
+            return (
+                f"it now skips the cases with {summary.listed(lost)}, which ran when the expected failures were written"
+            )
         for tier in BINDING_TIERS:
-            cases = [
-                each for each in self.outcomes if each.case.tier == tier and not self._plan.reason_to_skip(each.case)
-            ]
+            cases = [each for each in asked if each.case.tier == tier]
             answered = [each for each in cases if each.verdict != "skipped"]
             open_ = [each for each in answered if each.verdict == "inconclusive"]
             mainly = [each for each in open_ if each.kind == required(each.case.method, each.case.y is not None)]
@@ -138,8 +147,7 @@ class CheckReport:
     @property
     def recall(self) -> float | None:
         """The least exact recall of any case, if it lists neighbours."""
-        trials = (each.trial for each in self._binding if each.trial and "indices" in each.answers)
-        return min((trial.comparison("indices").facts["recall"] for trial in trials), default=None)
+        return min(_recalls(self._binding), default=None)
 
     @property
     def not_judged(self) -> list[str]:
@@ -186,7 +194,7 @@ class CheckReport:
         """Write every failure with its size, and the conventions. A run with that file fails only on what is worse."""
         reasons = {each: cause.explanation.partition(". ")[0] for cause in self.causes for each in cause.outcomes}
         failing = {each: self.excuses.get(each.case.name) or reasons[each] for each in self._binding if each.failed}
-        write_whole(Path(path), expectations.as_toml(failing, self.terms))
+        write_whole(Path(path), expectations.as_toml(failing, self._binding, self.terms))
 
     def save(self, folder: str | PathLike[str]) -> list[Path]:
         """Write the main causes' examples, each to a file that `exactclass check --replay` runs again."""
@@ -196,7 +204,8 @@ class CheckReport:
     def size(self) -> str:
         """How many decisions differ and the largest error, in words."""
         judged = [each for each in self._binding if each.case.name not in self.excuses]
-        return sizes.words(self.failures, judged, self._yardstick, self._where) if self.ok or self.failures else ""
+        words = sizes.words(self.failures, judged, self._yardstick, self._where) if self.ok or self.failures else ""
+        return f"apart from the expected failures, {words}" if words and len(judged) < len(self._binding) else words
 
     @property
     def _where(self) -> str:
@@ -209,7 +218,7 @@ class CheckReport:
         counted = {
             "RIGHT": f"{self.name} passes {sum(each.passed for each in self._binding)} of {count} cases",
             "INCONCLUSIVE": f"{self.name} fails no case, but {self.doubt}",
-            "NOT CHECKED": f"no core or numerical case of {self.name} gave a verdict",
+            "NOT CHECKED": f"{self.name} passes no core or numerical case",
         }.get(self.verdict, f"{self.name} fails {len(self.failures)} of {count} cases, in {findings}")
         return [f"{self.verdict}: {self.size}.", f"{counted}."] if self.size else [f"{self.verdict}: {counted}."]
 
@@ -238,10 +247,11 @@ class CheckReport:
         digits = min((each.digits or each.significant for each in self.terms.printing.values() if each), default=17)
         printed, convention = f", printed to {digits} digits" * (digits < 15), f", with {self.convention}"
         facts = [f"Judged as {self.precision}{printed}{convention * bool(self.options)}."]
-        if self.undetermined and not self.failures:
-            facts[0] += (
-                f" The answers do not reveal {summary.listed([CONVENTIONS[name].about for name in self.undetermined])}."
-            )
+        if (own := coarsest_of([self._probe.reply.answer_type])).bits < self.terms.standard.precision.bits:
+            facts[0] += f" But its answers are {own.name}."
+        if used := {name: self.terms.convention[name] for name in self.undetermined}:
+            facts[0] += f" The answers do not reveal {summary.listed([CONVENTIONS[name].about for name in used])}"
+            facts[0] += f", so their errors are measured against {described(used)}." if self.failures else "."
         if self.terms.standard.tolerances:
             held = summary.listed(list(dict.fromkeys(map(str, self.terms.standard.tolerances.values()))))
             facts.append(
@@ -249,8 +259,10 @@ class CheckReport:
             )
         elif self.ok and (trial := self._yardstick.trial):
             facts.append(summary.resolution_line(trial, self._where))
-        if self.recall is not None and self.recall < 1 and (self.counts["approximate"] or self.failures):
-            facts.append(f"Its least recall in a case is {self.recall:.4g}.")
+        # In the other cases, rounding may explain what it misses.
+        inexact = [*self.failures, *(each for each in self._binding if each.verdict == "approximate")]
+        if (recall := min(_recalls(inexact), default=1)) < 1:
+            facts.append(f"Its least recall in a case that fails or is approximate is {recall:.4g}.")
         if drawn := [each.case.title.split("-")[1] for each in self.outcomes if each.case.title.startswith("drawn-")]:
             facts.append(f"The search drew {len(drawn)} cases, from seed {drawn[0]}.")
         excused = [each for each in self._binding if each.case.name in self.excuses]

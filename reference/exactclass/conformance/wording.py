@@ -53,6 +53,8 @@ def cause_lines(cause: Cause, number: int, facts: Sequence[str], with_example: b
     example, (first, *rest) = cause.example, cause.example.detail.splitlines() or [""]
     if example.trial and example.trial.convention.get("squared") and example.kind in ("values", "distances"):
         first += " (these are squared distances)"
+    if example.kind == "distances" and "indices" in example.wrong_quantities:
+        first += " (to the row that it lists in that place)"
     shown = ["; ".join(example_inputs(example)), *(line[:400] for line in (first, *rest[-4:]))]
     texts = [f"in {titles(cause.outcomes)}", *facts, *shown * with_example]
     return [*wrapped(f"{number}. {finding(cause)}", 2), *(line for text in texts for line in wrapped(text, 5))]
@@ -61,7 +63,9 @@ def cause_lines(cause: Cause, number: int, facts: Sequence[str], with_example: b
 def example_inputs(outcome: Outcome) -> list[str]:
     """Show a case's options and arrays, or only the shapes of large ones."""
     case = outcome.case
-    arrays = {name: case.inputs[name] for name in ("X", "y", "queries") if name in case.inputs}
+    # A function of these methods gets the mean and the covariance, and a model gets the rows that they come from.
+    estimates = ("mean", "covariance") if case.method in ("mahalanobis", "density") else ()
+    arrays = {name: case.inputs[name] for name in ("X", "y", *estimates, "queries") if name in case.inputs}
     shown = [f"{name} = {json.dumps(value)}"[:250] for name, value in case.options.items()]
     for name, array in arrays.items():
         numbers = json.dumps(for_json(array)) if array.size <= _MOST_NUMBERS_SHOWN else ""

@@ -29,7 +29,11 @@ CONVENTIONS = {
     "squared": Convention("the squaring", {False: "distances that are not squared", True: "squared distances"}),
     "form": Convention(
         "the form of distances",
-        {"distance": "distances", "similarity": "similarities for distances", "one-minus": "1 − xᵀz for distances"},
+        {
+            "distance": "distances in place of similarities",
+            "similarity": "similarities for distances",
+            "one-minus": "1 − xᵀz for distances",
+        },
     ),
     "scoring": Convention(
         "the scoring",

@@ -79,7 +79,10 @@ def _off_the_rows(case: Case) -> Case | None:
 def _distinct(case: Case) -> Case | None:
     if case.X.dtype.kind != "f" or len(set(map(bytes, case.X))) == len(case.X):
         return None
-    return replace(case, X=_nudged(case.X, np.ptp(case.X, axis=0)))
+    # The first of each row's copies stays, so that a query that equals it still does.
+    moved, firsts = _nudged(case.X, np.ptp(case.X, axis=0)), np.unique(case.X, axis=0, return_index=True)[1]
+    moved[firsts] = case.X[firsts]
+    return replace(case, X=moved)
 
 
 def _nearer(case: Case) -> Case | None:

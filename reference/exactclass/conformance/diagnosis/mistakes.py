@@ -164,9 +164,9 @@ def _from_parameters(change: _Change, case: Case, question: Any) -> Question:
         return FunctionQuestion(function, arguments, {"squared": question.choice("squared")})
     if case.method == "mean":
         return FunctionQuestion(estimation.mean, {"X": fit.means})
-    return FunctionQuestion(
-        whitening.whitening_matrix if case.method == "whitening" else estimation.regularised, {"covariance": covariance}
-    )
+    if case.method == "whitening":  # without its kind, any whitening would match
+        return FunctionQuestion(whitening.whitening_matrix, {**question.given, "covariance": covariance})
+    return FunctionQuestion(estimation.regularised, {"covariance": covariance})
 
 
 def _of_another_case(change: Callable[[Case], Case], case: Case, question: Question) -> Question | None:

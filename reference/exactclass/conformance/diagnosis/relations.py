@@ -124,7 +124,7 @@ _FORMS = [
     _Form("have the right squares plus {}", partial(_of_squares, _offset), _DISTANCES),
     _Form("are right, but the diagonal has added to it {}", partial(_on_the_diagonal, _offset), _SQUARE),
     _Form("are right, but the diagonal is multiplied by {}", partial(_on_the_diagonal, _factor), _SQUARE, 1),
-    _Form("are a constant plus the right ones times {}", _line, neutral=1),
+    _Form("are, but for a constant in each case, the right ones times {}", _line, neutral=1),
     _Form("are the right numbers in other places", _in_our_order),
     _Form("are {} wherever they fail", _stuck),
     _Form("have log-odds that are off by a constant for each class", partial(_of_log_odds, _offset), _ODDS, axis=0),

@@ -16,11 +16,11 @@ from ..allowances.distances import DistanceErrors, is_norm, measure
 from ..allowances.gaussians import GaussianErrors, Inverse
 from ..allowances.moments import MomentErrors, of_given_covariance
 from ..allowances.sums import walk
-from ..answers import Answers
+from ..answers import Answer, Answers
 from ..precision import Precision
 from ..questions import FunctionQuestion, Question, remembered
 from ..truth import Gaussians, Metric, Rows, TrueValues
-from ..values import ROUGH
+from ..values import ROUGH, Wording
 from .base import Values
 from .parameters import negative_variances
 from .swaps import Form, form_conventions
@@ -208,6 +208,11 @@ class DistanceValues(FunctionValues):
 
 class DensityValues(FunctionValues):
     noun, functions, has_a_row_for_each_query = "density", (distances.density, distances.log_density), True
+
+    def wording(self, question: FunctionQuestion, answer: Answer) -> Wording:
+        if question.function is distances.density:
+            return super().wording(question, answer)
+        return Wording(self.noun, self.measure(question), lambda *_: ("log-density", None))
 
     def measure(self, question: FunctionQuestion) -> str:
         return (
