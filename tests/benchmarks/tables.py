@@ -43,6 +43,7 @@ TABLES = {
         ),
         *(Job("k-NN", "labels", 10_000, 1000, 1000, kind=kind) for kind in ("words", "unit words")),
         Job("k-NN", "labels", 2000, 2000, kind="identity"),
+        Job("k-NN", "labels", 5000, 6, 10_000, kind="counts", options={"k": 30, "weights": "distance"}),
         *(
             Job("k-NN", "probabilities", 20_000, 50, 2000, kind=kind, options={"weights": "distance"})
             for kind in ("Gaussian", "times 2^-440", "times 2^540")

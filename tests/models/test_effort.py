@@ -114,3 +114,12 @@ def test_posteriors_that_round_to_zero_need_no_long_integers(up_to, model):
     model.fit(X := X + 100 * y[:, None], y)
     up_to(SECOND)
     assert (model.predict_proba(X) == np.eye(3)[y]).all() and (model.predict_log_proba(X).max(axis=1) == 0).all()
+
+
+def test_weighted_votes_that_add_up_the_same_distances_need_no_exact_roots(monkeypatch):
+    # Each class has a row at √2 and one at √5. The third class has a row at √13 too, and so has the fourth.
+    X = [[1, 1], [1, 2], [-1, 1], [-2, 1], [1, -1], [2, -1], [2, 3], [3, 2]]
+    model = ec.KNN(7, weights="distance").fit(X, [0, 0, 1, 1, 2, 2, 2, 3])
+    monkeypatch.setattr(closed_forms, "sqrt", lambda *_: pytest.fail("an exact root was taken"))
+    labels, marks = model.decide([[0, 0]])
+    assert labels.tolist() == [2] and marks.tolist() == [[True, True, True, False]]

@@ -127,3 +127,15 @@ def test_a_repeated_row_under_a_wide_covariance_needs_no_exact_solve(label, weig
 def test_cosine_in_one_dimension():
     X, y, queries, _ = problem(seeded(), "plain", "cosine", 300, 1, 200)
     compare_neighbours(X, y, queries, metric="cosine", weights="distance")
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "manhattan", "cosine", "mahalanobis"])
+@pytest.mark.parametrize("weights", ["distance", "squared-distance"])
+@pytest.mark.parametrize("k", [3, 7])
+def test_weighted_votes_on_small_whole_numbers(metric, weights, k):
+    """Many of these tie by having the same distances, and some by sums such as 1/2 + 1/2 = 1."""
+    rng = seeded(metric, weights, k)
+    X, y, queries = rng.integers(1, 5, (24, 3)), rng.integers(4, size=24), rng.integers(1, 6, (50, 3))
+    option = np.diag([1, 1, 4]) if metric == "mahalanobis" else metric
+    counts = compare_neighbours(X, y, queries, checked=50, k=k, metric=option, weights=weights)
+    assert counts["decisions"] > 40 and (counts["ties"] or metric == "cosine")

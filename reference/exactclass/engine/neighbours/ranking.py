@@ -1,8 +1,8 @@
-"""The exact order of pairs that seem to be equally far."""
+"""The exact order of numbers that seem to be equal: the distances of pairs, and weighted votes."""
 
 import numpy as np
 
-from ...exact.number import Array
+from ...exact.number import Array, Number
 from ..balls import EXACT, Ball, Precision
 from ..groups import Groups, run_starts
 from ..refinement import Rows, settle
@@ -58,6 +58,20 @@ def ranks(measure: Measure, pairs: Pairs, groups: Groups) -> Array:
         average_size = int(is_open.sum()) // int((groups.sizes > 1).sum())
         settle(groups.sizes > 1, attempt, measure.to_order, average_size * entries_of_a_pair(pairs) // 8 + 1)
     return found
+
+
+def rank_bounds(groups: Groups, values: Number, names: Array) -> tuple[Array, Array]:
+    """Bound some numbers that are in the same order as a row of values, within each group.
+
+    Each value has a column of `names`, and those with the same name are known to be equal. Values whose bounds overlap
+    form a run. Run r lies between 2r and 2r + 1, and is exactly 2r if it has only one name.
+    """
+    order, is_apart = _sorted(groups, *(end[0] for end in values.bounds()))
+    runs, names = Groups.of_runs(is_apart), names[:, order]
+    is_mixed = runs.sums((names != names[:, runs.spread(runs.starts)]).any(axis=0)) > 0
+    lower, upper = np.empty((2, len(order)), dtype=np.intp)
+    lower[order], upper[order] = 2 * runs.of_each, 2 * runs.of_each + runs.spread(is_mixed)
+    return lower, upper
 
 
 def _sorted(groups: Groups, lower: Array, upper: Array) -> tuple[Array, Array]:

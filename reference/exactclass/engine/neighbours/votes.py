@@ -5,6 +5,7 @@ A cell is a query together with a class to which one of its neighbours belongs. 
 
 from collections.abc import Callable
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from ..groups import Groups, run_starts
 from ..refinement import FIRST, PRECISIONS, Rows, Values, settle
 from .index import Index, Neighbourhoods
 from .measures import entries_of_a_pair
+from .ranking import rank_bounds, ranks
 
 
 class Votes:
@@ -137,6 +139,42 @@ class WeightedVotes(Votes):
         levels = (votes[:, cell] + tied_weight[:, cell] * (seat + 1)).bounds()[0][0]
         return rules.can_win(self.queries, lower, best, self.queries[cell], levels, self.near.vacancies)
 
+    def _names(self) -> Array:
+        """Number the cells, so that those whose rows inside are at just the same distances get the same number."""
+        near = self.near
+        rank = ranks(self.index.measure, near.pairs, near.queries)[self._order]
+        order = self._cells.ascending(rank)
+        listed, ends = np.repeat(rank[order], near.inside[self._order][order]).tolist(), self.inside.cumsum().tolist()
+        numbers: dict[tuple[int, ...], int] = {}
+        return np.array(
+            [numbers.setdefault(tuple(listed[start:end]), len(numbers)) for start, end in pairwise([0, *ends])]
+        )
+
+    def _decide_by_names(self, votes: Number, tied_weight: Number) -> tuple[Array, Array, Array]:
+        """Give what `decide` does, and mark the queries for which that is certain.
+
+        No ball can show that two votes are equal, but they are if they add up the weights of the same distances. On
+        whole numbers most ties are of this kind, and exact numbers would take up to 50 times as long.
+        """
+        queries, names = self.queries, self._names()
+        # Each cell's vote with none of its tied rows, then with one, and so on.
+        cell, taken = Groups.repeated(self._usable + 1)
+        levels = votes[:, cell] + tied_weight[:, cell] * taken
+        lower, upper = rank_bounds(queries[cell], levels, np.stack([names[cell], taken]))
+        is_seat, is_best = taken > 0, taken == self._usable[cell]
+
+        def can_win(rivals: Array, own: Array) -> Array:
+            seats, vacancies = queries[cell[is_seat]], self.near.vacancies
+            return rules.can_win(queries, rivals[~is_seat], own[is_best], seats, rivals[is_seat], vacancies)
+
+        # A class that can win with its own vote at its lowest, and all the others at their highest, surely can.
+        marks, sure_marks = can_win(lower, upper), can_win(upper, lower)
+        averages = rank_bounds(queries, self._averages(votes, tied_weight), np.stack([names, self.tied]))
+        lower, upper = (np.where(marks, each, -1) for each in averages)
+        leaders = upper >= queries.spread(queries.largest(lower))
+        sure_leaders = (lower == upper) | queries.spread(queries.sums(leaders) == 1)
+        return marks, leaders, queries.sums((marks & ~sure_marks) | (leaders & ~sure_leaders)) == 0
+
     def decide(self) -> tuple[Array, Array]:
         marks, leaders = np.ones((2, len(self.classes)), dtype=bool)
 
@@ -148,7 +186,12 @@ class WeightedVotes(Votes):
                 averages = part._averages(votes, tied_weight).replaced(~may_win, 0).bounds()[0][0]
                 leaders[cells] = averages == part.queries.spread(part.queries.largest(averages))
             # Some class is admissible, so a lone mark is certain.
-            return np.asarray((part.queries.sums(may_win) == 1) | (bits == EXACT))
+            is_certain = (part.queries.sums(may_win) == 1) | (bits == EXACT)
+            if bits == FIRST and not is_certain.all():
+                *found, is_certain_by_names = part._decide_by_names(votes, tied_weight)
+                marks[cells], leaders[cells] = np.where(part.queries.spread(is_certain), may_win, found)
+                is_certain |= is_certain_by_names
+            return np.asarray(is_certain)
 
         settle(self.queries.sizes > 1, attempt, (FLOAT, FIRST, EXACT), self._row_entries)
         return marks, leaders
