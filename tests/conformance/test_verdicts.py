@@ -157,7 +157,7 @@ def test_written_failures_hide_no_side_effect_lost_option_or_coarser_type(tmp_pa
 
     assert checked(before).size.startswith("apart from the expected failures")
     assert checked(overwriting).verdict == "WRONG"
-    assert "now skips the cases with weights" in checked(lambda X: before(X)).doubt
+    assert "it takes no option weights" in str(lost := checked(lambda X: before(X))) and "it now skips" in lost.doubt
     assert "its answers are float32" in str(checked(lambda X, weights=None: np.float32(before(X, weights))))
 
 
@@ -183,3 +183,12 @@ def test_one_mistake_in_a_hundred_cases_is_one_finding():
     report = ec.check(cholesky, "whitening", run=["core/*", "*option-kind-*"], shrink=False)
     (cause,) = [each for each in report.causes if each.mistakes == ("kind='cholesky'",)]
     assert len(cause.outcomes) > 80
+
+
+@pytest.mark.parametrize("ddof", [0, 1])
+def test_written_failures_keep_the_convention_that_they_were_measured_against(tmp_path, ddof):
+    def imprecise(ddof):
+        return lambda X: zoo.covariance(X, ddof) * (1 + 1e-9)
+
+    report = with_a_baseline(tmp_path / "known.toml", imprecise(ddof), imprecise(1 - ddof), "covariance", "*")
+    assert report.verdict == "WRONG"

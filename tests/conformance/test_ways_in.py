@@ -199,3 +199,12 @@ def test_a_wrapper_that_hides_its_signature_may_be_a_function_or_a_factory():
     assert verdict(lambda X: X.mean(axis=0), "mean") == verdict(EmpiricalCovariance, "mean") == "RIGHT"
     assert verdict(lambda X: np.median(X, axis=0), "mean") == "WRONG"
     assert ec.check(lambda X=None: X.mean(axis=0), "mean", run="core/correlated").ok
+
+
+def test_a_factory_that_refuses_is_not_taken_for_a_function():
+    def make(k, algorithm="auto", leaf_size=30):
+        raise ValueError("k is at most 0")
+
+    for factory in make, lambda *arguments, **options: make(*arguments, **options):
+        (outcome,) = ec.check(factory, "neighbours", run="core/one-feature", shrink=False).outcomes
+        assert outcome.verdict == "refused" and "k is at most 0" in outcome.detail

@@ -210,6 +210,13 @@ def test_a_few_cells_that_dropped_zeros_get_no_wider_allowance(style):
     assert not ec.judge(ec.distances, X, X[:1], values=cells).ok
 
 
+def test_one_dropped_zero_in_a_small_table_does_not_excuse_a_short_cell():
+    # The log-odds are 4(x − 3), so the last probability is 0.9999546.
+    cells = list(map(Decimal, ["0.26894142137", "0.559713649267", "1"]))
+    assert ec.judge(LINE, [[2.75], [3.06]], probabilities=cells[:2]).ok
+    assert ec.judge(LINE, [[2.75], [3.06], [5.5]], probabilities=cells).verdict == "WRONG"
+
+
 def test_only_data_that_show_that_they_were_cut_short_get_an_allowance_for_it():
     def judged(rows, written):
         distances = np.linalg.norm(rows[:, None] - rows, axis=2)

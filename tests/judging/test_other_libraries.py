@@ -93,6 +93,7 @@ def test_the_coarsest_type_among_rows_or_columns_counts():
     for probabilities in mixed, list(map(Row, TRUTH)), memoryview(np.float32(TRUTH)):
         report = ec.judge(MODEL, X, probabilities=probabilities)
         assert report.ok and report.precision == "float32"
+    assert ec.judge(MODEL, X, probabilities=[np.float16(TRUTH[0]), *TRUTH[1:]]).precision == "float64"
 
 
 def test_distances_whose_columns_name_the_rows_in_another_order_are_refused():

@@ -128,25 +128,22 @@ class Adapter:
 
     def _is_function(self, case: Case) -> bool:
         """Tell whether it takes the data as arguments, and so is no factory."""
-        least, parameters = 2 if case.method in MODELS else 1, self._parameters or []
+        parameters = self._parameters or []
         positional = (inspect.Parameter.POSITIONAL_ONLY, inspect.Parameter.POSITIONAL_OR_KEYWORD)
         places = [each for each in parameters if each.kind in positional and each.name not in _SEARCH_OPTIONS]
-        if sum(each.default is each.empty for each in places) >= least:
+        for_data = [each for each in places if each.default is each.empty or each.name in ("X", "queries")]
+        if len(for_data) >= (2 if case.method in MODELS else 1):
             return True
-        could_take_data = len(places) >= least or any(each.kind == each.VAR_POSITIONAL for each in parameters)
-        return could_take_data and case.method not in CLASSIFIERS and not self._makes_an_object(case)
+        is_wrapper = inspect.isfunction(self._make) and any(each.kind == each.VAR_POSITIONAL for each in parameters)
+        return is_wrapper and case.method not in CLASSIFIERS and self._needs_arguments(case)
 
-    def _makes_an_object(self, case: Case) -> bool:
-        """Find out by a call, where the signature does not tell, as that of a wrapper with `*args` does not."""
-        if inspect.isclass(self._make):
-            return True
+    def _needs_arguments(self, case: Case) -> bool:
+        """Call it as a factory. The signature of a wrapper with `*args` does not tell whether it is one."""
         try:
-            made = self._make(**{name: case.options[name] for name in case.options.keys() & {"k"}})
-        except NotImplementedError:
+            self._make(**{name: case.options[name] for name in case.options.keys() & {"k"}})
+        except TypeError:
             return True
-        except Exception:
-            return False
-        return callable(made) or hasattr(made, "fit")
+        return False
 
     def _fit(self, estimator: Any, case: Case, inputs: _Inputs) -> None:
         data = [(name, case.inputs[name]) for name in ("X", "y") if name in case.inputs]

@@ -18,7 +18,7 @@ from .cases import is_matched
 from .outcomes import FAILURES, SIDE_EFFECTS, Outcome, Terms
 
 VERSION = 2
-_KEYS = {"version", "precision", "options", "conventions", "failures"}
+_KEYS = {"version", "precision", "answered", "conventions", "failures"}
 # Rounding errors differ from one machine to the next, so the limit that is written is so many times what was seen.
 _LEEWAY = 2
 
@@ -40,12 +40,26 @@ def _sizes(outcome: Outcome) -> dict[str, float]:
     return sizes
 
 
-def _options_of(outcome: Outcome) -> set[str]:
-    return {f"{name}={value}" if isinstance(value, str) else name for name, value in outcome.case.options.items()}
+def _one_for_each_option(outcomes: Iterable[Outcome]) -> list[str]:
+    """Name the first case that was answered with each option, or with each word that an option takes."""
+    first: dict[tuple[str, str], str] = {}
+    for case in (each.case for each in outcomes if each.trial):
+        for name, value in case.options.items():
+            first.setdefault((name, value if isinstance(value, str) else ""), case.name)
+    return list(dict.fromkeys(first.values()))
 
 
-def _options_taken(outcomes: Iterable[Outcome]) -> set[str]:
-    return {option for each in outcomes if each.trial for option in _options_of(each)}
+def _conventions_to_keep(outcomes: Sequence[Outcome], terms: Terms) -> dict[str, Any]:
+    """Give those that the run shows, and those that its errors were measured against, unless a case needs another."""
+    kept = dict(terms.options)
+    for name, value in terms.convention.items():
+        users = [
+            each for each in outcomes if each.trial and name in each.trial.convention.keys() - each.case.options.keys()
+        ]
+        is_agreed = all(each.trial and each.trial.convention[name] == value for each in users)
+        if is_agreed and any(each.failed for each in users):
+            kept[name] = value
+    return kept
 
 
 @dataclass(frozen=True)
@@ -72,12 +86,12 @@ class Expected:
 
 @dataclass(frozen=True)
 class Expectations:
-    """The known failures by glob. And of the run that found them: its precision, its conventions, the options taken."""
+    """The known failures by glob, the precision and conventions of the run that found them, and some cases that ran."""
 
     failures: Mapping[str, Expected] = field(default_factory=dict)
     precision: str | None = None
     conventions: Mapping[str, Any] = field(default_factory=dict)
-    options: frozenset[str] = frozenset()
+    answered: frozenset[str] = frozenset()
 
     @classmethod
     def of(cls, given: Mapping[str, str] | str | PathLike[str]) -> Self:
@@ -88,17 +102,14 @@ class Expectations:
         are_known = isinstance(conventions, dict) and all(is_value(*each) for each in conventions.items())
         require(are_known, f"{given} has a convention that is not known")
         require(document.get("precision") in (None, *PRECISIONS), f"{given} has a precision that is not known")
-        options = document.get("options", [])
-        are_names = isinstance(options, list) and all(isinstance(each, str) for each in options)
-        require(are_names, f"the options in {given} must be a list of names")
+        answered = document.get("answered", [])
+        are_names = isinstance(answered, list) and all(isinstance(each, str) for each in answered)
+        require(are_names, f"`answered` in {given} must be a list of the names of cases")
         known = {glob: _expected(each) for glob, each in failures.items()}
-        return cls(known, document.get("precision"), conventions, frozenset(options))
+        return cls(known, document.get("precision"), conventions, frozenset(answered))
 
-    def lost_options(self, outcomes: Sequence[Outcome]) -> list[str]:
-        """Name the options that it took in the earlier run, and that it declines wherever it is now given them."""
-        declined = (each for each in outcomes if each.verdict == "skipped" and not each.detail.startswith("beyond"))
-        missed = {option for own in map(_options_of, declined) if own <= self.options for option in own}
-        return sorted(missed - _options_taken(outcomes))
+    def newly_skipped(self, outcomes: Sequence[Outcome]) -> list[Outcome]:
+        return [each for each in outcomes if each.verdict == "skipped" and each.case.name in self.answered]
 
     def about(self, outcome: Outcome, subject: str) -> Expected | None:
         name = outcome.case.name
@@ -142,8 +153,9 @@ def _expected(entry: Any) -> Expected:
 def as_toml(reasons: Mapping[Outcome, str], outcomes: Sequence[Outcome], terms: Terms) -> str:
     """Write some failures, each with its reason and its limits. JSON's strings and booleans are TOML's too."""
     lines = [f"version = {VERSION}", f'precision = "{terms.standard.precision.name}"']
-    lines += [f"options = {json.dumps(sorted(_options_taken(outcomes)))}", "", "[conventions]"]
-    lines += [f"{name} = {json.dumps(value)}" for name, value in terms.options.items()]
+    lines += ["", "# A case for each option that the code takes. A run that skips one of them does not pass."]
+    lines += [f"answered = {json.dumps(_one_for_each_option(outcomes), indent=2)}", "", "[conventions]"]
+    lines += [f"{name} = {json.dumps(value)}" for name, value in _conventions_to_keep(outcomes, terms).items()]
     lines += ["", "# `most` limits each largest error, or how many decisions fail and their margin.", "[failures]"]
     for outcome, reason in reasons.items():
         most = ", ".join(f"{name} = {float(f'{_LEEWAY * size:.2g}'):g}" for name, size in _sizes(outcome).items())

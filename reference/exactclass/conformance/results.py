@@ -81,10 +81,8 @@ class CheckReport:
     def doubt(self) -> str:
         """Why a run without failures says too little, if it does."""
         asked = [each for each in self._binding if not self._plan.reason_to_skip(each.case)]
-        if lost := self._plan.expected_failures.lost_options(asked):
-            return (
-                f"it now skips the cases with {summary.listed(lost)}, which ran when the expected failures were written"
-            )
+        if lost := self._plan.expected_failures.newly_skipped(asked):
+            return f"it now skips {wording.titles(lost)}, which ran when the expected failures were written"
         for tier in BINDING_TIERS:
             cases = [each for each in asked if each.case.tier == tier]
             answered = [each for each in cases if each.verdict != "skipped"]

@@ -91,10 +91,11 @@ def _property(values: Any, name: str) -> Any:
 def float_type(values: Any) -> str:
     """Name the coarsest float type that some numbers are held in, or give "" if they are no floats.
 
-    Some types are widened on the way to NumPy. So their own `dtype` counts too, and that of a table's columns or of a
-    list's first row.
+    Some types are widened on the way to NumPy. So their own `dtype` counts too, and that of a table's columns, or the
+    one that all the rows of a list have.
     """
-    parts = numbers.frame_columns(values) or (values[:1] if isinstance(values, list | tuple) else ())
+    is_uniform = isinstance(values, list | tuple) and len({str(_property(row, "dtype")) for row in values}) == 1
+    parts = numbers.frame_columns(values) or (values[:1] if is_uniform and hasattr(values[0], "dtype") else ())
     types = [_property(values, "dtype"), plain_array(values, "the answers").dtype.name, *map(float_type, parts)]
     found = re.findall(r"(b?float(\d+))", " ".join(map(str, types)).lower())
     return min(((int(bits), name) for name, bits in found), default=(0, ""))[1]

@@ -21,8 +21,8 @@ _LEAST_UNDECLARED_DIGITS = 4
 # So many floats do not all need fewer than 17 digits by chance.
 _LEAST_CUT_FLOATS = 20
 _DATA_TRIED = 1000
-# Dropping trailing zeros shortens one number in ten. A share as large as this has another cause.
-_SHARE_PRINTED_SHORT = 1 / 4
+# Dropping trailing zeros shortens one number in ten. It hardly ever shortens this share of them and so many more.
+_SHARE_SHORT, _MORE_SHORT = 1 / 4, 8
 
 
 @dataclass(frozen=True)
@@ -152,7 +152,7 @@ def _are_many_short(lengths: Array, keys: Array) -> bool:
     """Tell whether more cells are shorter than the longest with their key than dropped zeros explain."""
     distinct, groups = np.unique(keys, return_inverse=True)
     short = np.count_nonzero(lengths < _largest_in_group(lengths, groups))
-    return bool(short > _SHARE_PRINTED_SHORT * (len(keys) - len(distinct)))
+    return bool(short > _SHARE_SHORT * (len(keys) - len(distinct)) + _MORE_SHORT)
 
 
 def _largest_in_group(values: Array, groups: Array) -> Array:
@@ -168,18 +168,18 @@ def data_error(rows: Rows) -> float:
     Writing d digits moves a number by up to half of 10^(1 − d) times itself.
     """
     sample = np.unique(abs(rows.floats[:: rows.floats.size // _DATA_TRIED + 1].astype(np.float64)))
-    # Whole numbers that floats hold exactly, such as times in microseconds, are long without having been cut.
-    sample, lengths = sample[np.isfinite(sample) & ((sample % 1 != 0) | (sample > 2.0**53))], []
+    sample, lengths = sample[np.isfinite(sample)], []
     for number in sample.tolist():
         lengths.append(_shortest_digits(number)[1])
         if lengths[-1] >= _ALL_DIGITS:
             return 0
-    longest = max(lengths, default=0)
-    if longest <= _MOST_CUT_DIGITS:
+    # Whole numbers that floats hold exactly, such as times in microseconds, are long without having been cut.
+    if not (np.greater(lengths, _MOST_CUT_DIGITS) & ((sample % 1 != 0) | (sample > 2.0**53))).any():
         return 0
+    longest = max(lengths)
     if are_floats(rows):
         # A float shows that it was cut only if most floats of its size need more digits, and if it is no float32.
-        own = sample[: len(lengths)][np.equal(lengths, longest)]
+        own = sample[np.equal(lengths, longest)]
         tells = (np.spacing(own) < _half_a_unit(own, MOST_DIGITS, longest)) & (own != own.astype(np.float32))
         if tells.sum() < _LEAST_CUT_FLOATS:
             return 0
