@@ -239,6 +239,15 @@ def test_long_whole_numbers_are_not_taken_to_be_cut_short(start, kind):
     assert ec.judge(search, queries, distances=np.full(39, 50.1)).verdict == "WRONG"
 
 
+def test_a_column_of_whole_numbers_is_exact_beside_one_that_was_cut_short():
+    rng = np.random.default_rng(0)
+    rows = np.column_stack([17e14 + rng.integers(20_000, size=40), rng.uniform(1, 9, 40)])
+    written = np.column_stack([rows[:, 0], np.char.mod("%.15g", rows[:, 1]).astype(float)])
+    distances = np.linalg.norm(rows[:, None] - rows, axis=2)
+    assert ec.judge(ec.distances, written, values=distances).ok
+    assert ec.judge(ec.distances, written, values=distances + (distances > 0) / 2).verdict == "WRONG"
+
+
 @pytest.mark.parametrize("classes", [["double", "single", "triple"], ["columns", "dtype", "name"]])
 def test_a_class_may_be_named_as_an_attribute_of_arrays(classes):
     model = ec.LDA().fit(X, np.array(classes)[Y])

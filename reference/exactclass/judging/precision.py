@@ -74,7 +74,10 @@ class Precision:
     def holds(self, rows: Rows) -> Array:
         """Mark the entries that the implementation has exactly."""
         floats = rows.floats
-        if not are_floats(rows) or self.data_error:
+        if self.data_error:  # a column of whole numbers was not cut, though those beside it were
+            is_whole = (np.rint(floats) == floats) & (abs(floats) <= np.float64(2**self.bits))
+            return np.broadcast_to(is_whole.all(axis=0), floats.shape)
+        if not are_floats(rows):
             return np.zeros(floats.shape, dtype=bool)
         if self.bits == 53 or (floats.dtype.kind == "f" and np.finfo(floats.dtype).epsneg >= self.unit):
             return np.ones(floats.shape, dtype=bool)
