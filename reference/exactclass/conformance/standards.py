@@ -115,8 +115,8 @@ def keeps_data_type(case: Case, reply: Reply, ask: Callable[[Case], Reply]) -> b
 def with_convention(replies: Mapping[Case, Reply], terms: Terms) -> Terms:
     """Let the core cases vote on each open convention. A case votes for a value if it passes under that alone.
 
-    A few votes among many failures may be chance, so the choice then stays open. Errors are measured against the value
-    that has those votes, or else against one that comes far closer in most cases.
+    A lone vote beside cases that fail may be chance, so the choice then stays open. Errors are measured against the
+    value that has that vote, or else against one that comes far closer in most cases.
     """
     answered = [case for case, reply in replies.items() if not reply.trouble and case.tier in BINDING_TIERS]
     votes, closest = defaultdict[str, Counter[Any]](Counter), defaultdict[str, Counter[Any]](Counter)
@@ -134,7 +134,7 @@ def with_convention(replies: Mapping[Case, Reply], terms: Terms) -> Terms:
                 terms = _settled(terms, name, value)
     for name in terms.convention.keys() - set(terms.determined):
         for value, count in (votes[name] or closest[name]).most_common(1):
-            if votes[name].total() > closest[name].total():
+            if votes[name].total() > (1 if closest[name] else 0):
                 terms = _settled(terms, name, value)
             elif votes[name] or 2 * count > closest[name].total():
                 terms = replace(terms, convention={**terms.convention, name: value})
