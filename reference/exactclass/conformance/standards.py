@@ -134,7 +134,7 @@ def with_convention(replies: Mapping[Case, Reply], terms: Terms) -> Terms:
                 terms = _settled(terms, name, value)
     for name in terms.convention.keys() - set(terms.determined):
         for value, count in (votes[name] or closest[name]).most_common(1):
-            if votes[name].total() > (1 if closest[name] else 0):
+            if votes[name][value] > (1 if closest[name] else 0):
                 terms = _settled(terms, name, value)
             elif votes[name] or 2 * count > closest[name].total():
                 terms = replace(terms, convention={**terms.convention, name: value})
