@@ -50,7 +50,11 @@ def _one_for_each_option(outcomes: Iterable[Outcome]) -> list[str]:
 
 
 def _conventions_to_keep(outcomes: Sequence[Outcome], terms: Terms) -> dict[str, Any]:
-    """Give those that the run shows, and those that its errors were measured against, unless a case needs another."""
+    """Give the conventions that later runs must keep.
+
+    Besides those that the run shows, these are the ones that its failures were measured against. One is left out if
+    some case passes only under another of its values.
+    """
     kept = dict(terms.options)
     for name, value in terms.convention.items():
         users = [

@@ -257,7 +257,7 @@ class CheckReport:
             )
         elif self.ok and (trial := self._yardstick.trial):
             facts.append(summary.resolution_line(trial, self._where))
-        # In the other cases, rounding may explain what it misses.
+        # A case that passes or is inconclusive may miss neighbours through rounding alone, so it does not count here.
         inexact = [*self.failures, *(each for each in self._binding if each.verdict == "approximate")]
         if (recall := min(_recalls(inexact), default=1)) < 1:
             facts.append(f"Its least recall in a case that fails or is approximate is {recall:.4g}.")

@@ -134,7 +134,7 @@ def differing_options(estimator: Any, question: ModelQuestion[ModelTruth]) -> li
     for name, ours in question.options.items():
         source = next((each for each in _OPTIONS.get(name, ()) if hasattr(estimator, each)), None)
         theirs = getattr(estimator, source) if source else _ABSENT
-        # Elsewhere "minkowski" may be the Euclidean metric, but there scikit-learn would have said so.
+        # As `metric`, "minkowski" may mean Euclidean. As scikit-learn's `effective_metric_`, it never does.
         is_vague = source == "metric" and isinstance(theirs, str) and theirs == "minkowski"
         if source and not is_vague and _differs(name, theirs, ours, question):
             shown = "metric" if name == "metric" else source

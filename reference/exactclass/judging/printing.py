@@ -21,7 +21,8 @@ _LEAST_UNDECLARED_DIGITS = 4
 # So many floats do not all need fewer than 17 digits by chance.
 _LEAST_CUT_FLOATS = 20
 _DATA_TRIED = 1000
-# Dropping trailing zeros shortens one number in ten. It hardly ever shortens this share of them and so many more.
+# Dropping trailing zeros shortens about one cell in ten. If more than a quarter of the cells plus 8 are short, they
+# were printed to another length. The 8 keeps a small table from reaching that by chance.
 _SHARE_SHORT, _MORE_SHORT = 1 / 4, 8
 
 
@@ -95,23 +96,24 @@ def _shortest_digits(number: float) -> tuple[int, int]:
     return max(significant - 1 - int(exponent), 0), significant
 
 
-def _shown_digits(cell: object) -> tuple[int, int]:
+def _shown_digits(cell: object) -> tuple[int, int, int]:
+    """Count a cell's decimals and its significant digits, and give its last digit."""
     if not isinstance(cell, Decimal) or not cell.is_finite():
-        return 0, 0
+        return 0, 0, 0
     _, digits, exponent = cell.as_tuple()
-    return min(max(-int(exponent), 0), MOST_DIGITS), len(digits)
+    return min(max(-int(exponent), 0), MOST_DIGITS), len(digits), digits[-1]
 
 
 def printed_errors(cells: Array, values: Array) -> tuple[Array, bool] | None:
     """Give how far printing may have moved each `Decimal` among some cells, and whether they show enough digits.
 
-    A cell may be short because it was printed to another length, or because its trailing zeros were dropped. Unless
-    the table shows the first, a cell is taken to have as many digits as the longest that any format would print alike:
-    those of its column, sign and power of ten. If they are all as short as 0.5, its column decides, and after that the
-    whole table.
+    A cell may be short because it was printed to another length, or because its trailing zeros were dropped. If some
+    cell keeps a trailing zero, or many cells are short, each has its own length. Otherwise a cell is taken to be as
+    long as the longest with the same column, sign and power of ten. If those are all as short as 0.5, its column
+    decides, and after that the whole table.
     """
     width = cells.shape[-1] if cells.ndim > 1 else 1
-    decimals, significant = np.array(list(map(_shown_digits, cells.flat))).T.reshape(2, -1, width)
+    decimals, significant, last_digits = np.array(list(map(_shown_digits, cells.flat))).T.reshape(3, -1, width)
     is_printed, table = significant > 0, values.reshape(-1, width)
     if not is_printed.any():
         return None
@@ -131,21 +133,14 @@ def printed_errors(cells: Array, values: Array) -> tuple[Array, bool] | None:
         errors = np.where(tells, _half_a_unit(table, own_decimals, own_significant), errors)
 
     is_long = (decimals >= _LEAST_UNDECLARED_DIGITS) | _are_enough(decimals, significant)
-    if any(map(_keeps_a_trailing_zero, cells.flat)):
+    # A cell such as 0.120 shows that zeros are kept. Programs that drop them still write 12.0 and 1.0e-5.
+    if ((last_digits == 0) & (significant > 2) & (decimals > 1)).any():
         errors = np.where(is_long, _half_a_unit(table, decimals, significant), errors)
     elif not is_in_full and _are_many_short(significant[is_long], alike[is_long]):
         # A cell such as 1 may then stand for 1.0000, the shortest that counts without being declared.
         of_shortest = np.maximum(errors, _half_a_unit(table, MOST_DIGITS, _LEAST_UNDECLARED_DIGITS + 1))
         errors = np.where(is_long, _half_a_unit(table, decimals, significant), of_shortest)
     return np.where(is_printed, errors, 0).reshape(values.shape), whole is None or whole.is_trusted
-
-
-def _keeps_a_trailing_zero(cell: object) -> bool:
-    """Tell 0.120 from 12.0 and 1.0e-5, which programs that drop zeros write too."""
-    if not isinstance(cell, Decimal) or not cell.is_finite():
-        return False
-    _, digits, exponent = cell.as_tuple()
-    return digits[-1] == 0 and len(digits) > 2 and int(exponent) < -1
 
 
 def _are_many_short(lengths: Array, keys: Array) -> bool:

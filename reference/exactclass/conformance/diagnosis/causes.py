@@ -165,7 +165,7 @@ def _finding(left: Sequence[Outcome], needed: Sequence[Condition], outcomes: Seq
 
     best, results = ranked[0]
     ties = [each for each, own in ranked[1:] if own == results and each.kind == best.kind == "wrong formula"]
-    # It was chosen on a sample of the failures. Those that it explains among the rest are no finding of their own.
+    # The explanation was chosen on a sample of the failures. Any other failure that it explains joins this finding.
     untried = (each for each in left if each not in results and each not in alike and _is_quick_to_model(each.case))
     results = results | dict.fromkeys(filter(best.holds, untried), True)
     # A case that refutes the explanation has another cause, unless it needs the same conditions.

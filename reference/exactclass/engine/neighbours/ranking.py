@@ -61,10 +61,11 @@ def ranks(measure: Measure, pairs: Pairs, groups: Groups) -> Array:
 
 
 def rank_bounds(groups: Groups, values: Number, names: Array) -> tuple[Array, Array]:
-    """Bound some numbers that are in the same order as a row of values, within each group.
+    """Give a lower and an upper rank for each of a row of values, by which those of one group can be compared.
 
     Each value has a column of `names`, and those with the same name are known to be equal. Values whose bounds overlap
-    form a run. Run r lies between 2r and 2r + 1, and is exactly 2r if it has only one name.
+    form a run. If all in run r have one name, both their ranks are 2r. If not, their order is unknown, so their lower
+    rank is 2r and their upper rank is 2r + 1.
     """
     order, is_apart = _sorted(groups, *(end[0] for end in values.bounds()))
     runs, names = Groups.of_runs(is_apart), names[:, order]

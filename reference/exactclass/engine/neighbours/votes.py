@@ -140,7 +140,7 @@ class WeightedVotes(Votes):
         return rules.can_win(self.queries, lower, best, self.queries[cell], levels, self.near.vacancies)
 
     def _names(self) -> Array:
-        """Number the cells, so that those whose rows inside are at just the same distances get the same number."""
+        """Give each cell a number as its name. Cells share a name if their nearer rows are at the same distances."""
         near = self.near
         rank = ranks(self.index.measure, near.pairs, near.queries)[self._order]
         order = self._cells.ascending(rank)
